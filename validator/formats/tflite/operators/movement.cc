@@ -1,0 +1,7 @@
+#include "validator/formats/tflite/operators/families.h"
+
+namespace assay::tflite {
+
+std::span<const OperatorRow> MovementRows() { return {}; }
+
+}  // namespace assay::tflite

@@ -1,0 +1,38 @@
+#include "validator/report/findings.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "base/text.h"
+#include "validator/report/fault.h"
+
+namespace assay {
+
+bool Findings::Add(Severity severity, const absl::Status& fault,
+                   const Location& location) {
+  if (fault.ok()) return true;
+  Finding finding = {RuleOf(fault).value_or(Rule::kUnchecked), severity,
+                     location, std::string(fault.message()), HintOf(fault)};
+  // A subgraph is checked once for each way that it is called.
+  if (std::ranges::find(kept_, finding) != kept_.end()) return false;
+  if (++counts_[static_cast<size_t>(severity)] > limit_) {
+    ++omitted_;
+  } else {
+    kept_.push_back(std::move(finding));
+  }
+  return false;
+}
+
+std::string TensorLabel(const Subgraph& subgraph, TensorId id) {
+  const std::string_view name = subgraph.tensors[id].name;
+  return absl::StrCat("tensor ", id, name.empty() ? "" : " " + Quote(name));
+}
+
+std::string NodeLabel(const Node& node) {
+  constexpr size_t kLongestType = 96;
+  return absl::StrCat("operator ", node.origin.index, " (",
+                      Escape(node.origin.type.substr(0, kLongestType)), ")");
+}
+
+}  // namespace assay

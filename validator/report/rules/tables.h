@@ -1,0 +1,20 @@
+#ifndef ASSAY_VALIDATOR_REPORT_RULES_TABLES_H_
+#define ASSAY_VALIDATOR_REPORT_RULES_TABLES_H_
+
+#include <span>
+
+#include "validator/report/registry.h"
+
+namespace assay {
+
+std::span<const RuleInfo> ContainerRules();
+std::span<const RuleInfo> GraphRules();
+std::span<const RuleInfo> LayerRules();
+std::span<const RuleInfo> MathRules();
+std::span<const RuleInfo> MovementRules();
+std::span<const RuleInfo> SpecializedRules();
+std::span<const RuleInfo> TargetRules();
+
+}  // namespace assay
+
+#endif  // ASSAY_VALIDATOR_REPORT_RULES_TABLES_H_

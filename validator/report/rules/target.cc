@@ -1,0 +1,7 @@
+#include "validator/report/rules/tables.h"
+
+namespace assay {
+
+std::span<const RuleInfo> TargetRules() { return {}; }
+
+}  // namespace assay

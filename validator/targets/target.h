@@ -1,0 +1,28 @@
+#ifndef ASSAY_VALIDATOR_TARGETS_TARGET_H_
+#define ASSAY_VALIDATOR_TARGETS_TARGET_H_
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+
+namespace assay {
+
+// A runtime that a model is meant to run on, apart from Assay.
+struct Target {
+  enum class Runtime { kNnapi, kArmNn, kTflite };
+
+  Runtime runtime;
+  // {4} for a feature level, {2, 9, 0} for a release. Empty for the newest.
+  std::vector<int> version;
+  // As the user wrote it.
+  std::string name;
+};
+
+// Takes "nnapi[:LEVEL]", "armnn" or "tflite[:VERSION]".
+absl::StatusOr<Target> ParseTarget(std::string_view text);
+
+}  // namespace assay
+
+#endif  // ASSAY_VALIDATOR_TARGETS_TARGET_H_
