@@ -1,0 +1,11 @@
+assay_library(assay_backend_api SOURCES thread_pool.cc DEPS assay_validator Threads::Threads)
+assay_library(assay_reference SOURCES reference/*.cc DEPS assay_backend_api)
+assay_library(assay_runtime SOURCES runtime/*.cc DEPS assay_backend_api absl::flat_hash_map)
+
+add_subdirectory(cpu)
+add_subdirectory(opencl)
+
+assay_library(assay_backends SOURCES catalog.cc
+  DEPS assay_runtime assay_reference assay_cpu assay_opencl)
+
+add_subdirectory(pool)

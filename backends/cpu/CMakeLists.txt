@@ -1,0 +1,1 @@
+assay_library(assay_cpu SOURCES *.cc DEPS assay_reference)

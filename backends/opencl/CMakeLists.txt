@@ -1,0 +1,1 @@
+assay_library(assay_opencl SOURCES *.cc DEPS assay_reference)

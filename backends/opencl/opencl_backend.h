@@ -1,0 +1,22 @@
+#ifndef ASSAY_BACKENDS_OPENCL_OPENCL_BACKEND_H_
+#define ASSAY_BACKENDS_OPENCL_OPENCL_BACKEND_H_
+
+#include <memory>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "backends/backend.h"
+
+namespace assay {
+
+// Empty when no platform is installed.
+std::vector<DeviceInfo> ListOpenClDevices();
+
+// Cheap: the context and the programs wait for the first Compile() or
+// OpenQueue().
+absl::StatusOr<std::shared_ptr<const Backend>> MakeOpenClBackend(
+    int device_index);
+
+}  // namespace assay
+
+#endif  // ASSAY_BACKENDS_OPENCL_OPENCL_BACKEND_H_

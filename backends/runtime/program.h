@@ -1,0 +1,46 @@
+#ifndef ASSAY_BACKENDS_RUNTIME_PROGRAM_H_
+#define ASSAY_BACKENDS_RUNTIME_PROGRAM_H_
+
+#include <memory>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "backends/backend.h"
+#include "backends/runtime/schedule.h"
+#include "validator/ir/limits.h"
+#include "validator/validated_model.h"
+
+namespace assay {
+
+// A model with its weights prepared for a chain of backends. Immutable; any
+// number of sessions may run it at once.
+class Program {
+ public:
+  // FAILED_PRECONDITION, with the reasons, if the model is not runnable;
+  // RESOURCE_EXHAUSTED past a limit.
+  static absl::StatusOr<std::shared_ptr<const Program>> Compile(
+      std::shared_ptr<const ValidatedModel> model, BackendChain backends,
+      const Limits& limits);
+
+  // The model's graph after transforms.
+  const Graph& graph() const { return graph_; }
+  const Schedule& schedule(int32_t subgraph) const {
+    return schedules_[subgraph];
+  }
+  const Backend& preferred_backend() const { return *backends_.front(); }
+  const Limits& limits() const { return limits_; }
+
+ private:
+  Program(std::shared_ptr<const ValidatedModel> model, BackendChain backends,
+          const Limits& limits);
+
+  std::shared_ptr<const ValidatedModel> model_;
+  BackendChain backends_;
+  Limits limits_;
+  Graph graph_;
+  std::vector<Schedule> schedules_;
+};
+
+}  // namespace assay
+
+#endif  // ASSAY_BACKENDS_RUNTIME_PROGRAM_H_

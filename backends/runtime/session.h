@@ -1,0 +1,53 @@
+#ifndef ASSAY_BACKENDS_RUNTIME_SESSION_H_
+#define ASSAY_BACKENDS_RUNTIME_SESSION_H_
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "backends/backend_kind.h"
+#include "backends/runtime/cancellation.h"
+#include "validator/request.h"
+
+namespace assay {
+
+class Executor;
+class Program;
+
+// What one backend's own kernels did in a run.
+struct Work {
+  // Source operators, each counted once however often a loop ran it.
+  int32_t operations = 0;
+  int64_t macs = 0;
+};
+
+struct RunResult {
+  // In the order asked for. The bytes last until the session runs again.
+  std::vector<TensorData> outputs;
+  // By BackendKind.
+  std::array<Work, kBackendKindCount> placement;
+};
+
+// The memory and the cached plans for running a program, one request at a time.
+// State starts fresh for each request.
+class Session {
+ public:
+  // `threads` share the work of each run.
+  explicit Session(std::shared_ptr<const Program> program, int threads = 1);
+  ~Session();
+
+  // INVALID_ARGUMENT for a fault in the request or in its data,
+  // RESOURCE_EXHAUSTED past the memory limit, DEADLINE_EXCEEDED or CANCELLED.
+  // Anything else is Assay's or a device's failure. The session stays usable.
+  absl::StatusOr<RunResult> Run(const Request& request,
+                                const Cancellation& cancellation = {});
+
+ private:
+  std::unique_ptr<Executor> executor_;
+};
+
+}  // namespace assay
+
+#endif  // ASSAY_BACKENDS_RUNTIME_SESSION_H_

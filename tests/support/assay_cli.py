@@ -1,0 +1,62 @@
+"""Drives the built `assay` executable as a user would."""
+
+import json
+import os
+import subprocess
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+ROOT = Path(__file__).resolve().parents[2]
+ASSAY = Path(os.environ.get("ASSAY", ROOT / "build/release/bin/assay"))
+
+
+class RunError(Exception):
+    """`assay run` refused the model or the request."""
+
+
+def assay(*words, opencl=False, timeout=300):
+    """Hides the OpenCL drivers unless asked: loading them takes longer than most tests."""
+    env = os.environ if opencl else {**os.environ, "OCL_ICD_VENDORS": "/nonexistent"}
+    command = [ASSAY, *map(str, words)]
+    return subprocess.run(command, capture_output=True, text=True, env=env, timeout=timeout)
+
+
+def _write(model, path):
+    path.write_bytes(model if isinstance(model, bytes) else model.build())
+    return path
+
+
+def validate_all(models, *flags):
+    """The JSON report of each model, which is bytes or a tflite_builder.Model."""
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [_write(model, Path(folder, f"{i}.tflite")) for i, model in enumerate(models)]
+        result = assay("validate", *paths, "--format", "json", *flags)
+    assert result.returncode in (0, 1), f"exit {result.returncode}: {result.stderr}"
+    return [json.loads(line) for line in result.stdout.splitlines()]
+
+
+def validate(model, *flags):
+    return validate_all([model], *flags)[0]
+
+
+def findings(report, severity="ERROR"):
+    return [finding for finding in report.get("findings", []) if finding["severity"] == severity]
+
+
+def run(model, inputs, *flags, backend="reference"):
+    """The outputs for a list of arrays, or for a dict of them by name."""
+    named = inputs.items() if isinstance(inputs, dict) else [(None, array) for array in inputs]
+    with tempfile.TemporaryDirectory() as folder:
+        words = ["run", _write(model, Path(folder, "model.tflite")), "--backend", backend]
+        for i, (name, array) in enumerate(named):
+            path = Path(folder, f"input_{i}.npy")
+            np.save(path, array)
+            words += ["--input", path if name is None else f"{name}={path}"]
+        result = assay(*words, "--output-dir", folder, *flags, opencl=backend == "opencl")
+        if result.returncode == 1:
+            raise RunError(result.stderr)
+        assert result.returncode == 0, f"exit {result.returncode}: {result.stderr}"
+        count = len(list(Path(folder).glob("output_*.npy")))
+        return [np.load(Path(folder, f"output_{i}.npy")) for i in range(count)]

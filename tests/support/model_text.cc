@@ -1,0 +1,1 @@
+#include "tests/support/model_text.h"
