@@ -1,0 +1,1 @@
+assay_library(assay_server SOURCES *.cc DEPS assay_pool)

@@ -1,0 +1,7 @@
+#include "backends/pool/worker_main.h"
+
+namespace assay {
+
+int WorkerMain() { return 2; }
+
+}  // namespace assay

@@ -1,0 +1,28 @@
+#ifndef ASSAY_SERVER_SERVE_H_
+#define ASSAY_SERVER_SERVE_H_
+
+#include <string>
+
+#include "absl/status/status.h"
+#include "validator/ir/limits.h"
+
+namespace assay {
+
+struct ServeOptions {
+  // A folder, which is created if it is missing.
+  std::string store = "./assay-store";
+  // Each is HOST:PORT. Port 0 picks a free one.
+  std::string grpc = "127.0.0.1:8001";
+  std::string http = "127.0.0.1:8000";
+  std::string metrics = "127.0.0.1:8002";
+  Limits limits;
+};
+
+// Serves until SIGTERM or SIGINT, and logs to stderr. An error means that the
+// server could not start. Call it before the process has other threads, from an
+// executable that runs WorkerMain() for the argument kWorkerCommand.
+absl::Status Serve(const ServeOptions& options);
+
+}  // namespace assay
+
+#endif  // ASSAY_SERVER_SERVE_H_
