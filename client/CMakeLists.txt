@@ -1,0 +1,28 @@
+include(GNUInstallDirs)
+find_package(CLI11 CONFIG REQUIRED)
+
+assay_library(assay_client SOURCES library/*.cc DEPS assay_service_proto_grpc absl::statusor)
+target_include_directories(assay_client PUBLIC
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_features(assay_client PUBLIC cxx_std_20)
+set_target_properties(assay_client PROPERTIES EXPORT_NAME client)
+
+assay_library(assay_commands SOURCES cli/commands/*.cc cli/engine/*.cc cli/io/*.cc
+  DEPS assay_backends assay_cli_proto assay_client assay_wire)
+
+add_executable(assay cli/main.cc)
+target_compile_definitions(assay PRIVATE ASSAY_VERSION="${PROJECT_VERSION}")
+# Optimizing CLI11 triples the time to compile, to speed up what runs once.
+target_compile_options(assay PRIVATE -O0)
+target_link_libraries(assay PRIVATE assay_commands assay_server CLI11::CLI11)
+
+install(TARGETS assay)
+install(TARGETS assay_client assay_report_proto assay_service_proto assay_service_proto_grpc
+        EXPORT AssayTargets)
+install(DIRECTORY include/ TYPE INCLUDE)
+install(FILES ${ASSAY_GENERATED_DIR}/assay/v1/report.pb.h
+              ${ASSAY_GENERATED_DIR}/assay/v1/service.pb.h
+        DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/assay/v1)
+install(EXPORT AssayTargets NAMESPACE Assay:: DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/Assay)
+install(FILES AssayConfig.cmake DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/Assay)

@@ -28,4 +28,5 @@ find_package(gRPC CONFIG REQUIRED GLOBAL)
 file(MAKE_DIRECTORY ${ASSAY_GENERATED_DIR})
 
 assay_proto(assay_report_proto assay/v1/report.proto)
+assay_proto(assay_cli_proto assay/v1/cli.proto DEPS assay_service_proto)
 assay_proto(assay_service_proto assay/v1/service.proto GRPC DEPS assay_report_proto)

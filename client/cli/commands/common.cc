@@ -1,0 +1,46 @@
+#include "client/cli/commands/common.h"
+
+#include "absl/strings/str_format.h"
+#include "backends/thread_pool.h"
+#include "base/status_macros.h"
+#include "base/text.h"
+#include "client/cli/commands/commands.h"
+#include "client/cli/engine/remote.h"
+#include "client/cli/io/files.h"
+
+namespace assay::cli {
+
+std::unique_ptr<Engine> MakeEngine(const CommonFlags& common) {
+  if (!common.server.empty()) return MakeRemoteEngine(common.server);
+  return MakeLocalEngine(
+      common.limits, common.threads > 0 ? common.threads : AvailableCores());
+}
+
+absl::StatusOr<client::RunRequest> ReadRequest(const RequestFlags& flags) {
+  client::RunRequest request{.backend = flags.backend,
+                             .signature = ToUtf8(flags.signature)};
+  ASSIGN_OR_RETURN(request.inputs, ReadInputs(flags.inputs));
+  return request;
+}
+
+void PrintPlacement(std::span<const v1::Placement> placement) {
+  for (const v1::Placement& work : placement) {
+    Print(absl::StrFormat("%s ran %s, %s\n", work.backend(),
+                          CountOf(work.operations(), "operation"),
+                          CountOf(work.macs(), "multiply-add")));
+  }
+}
+
+ExitStatus Conclude(const Outcome& outcome, const CommonFlags& common) {
+  if (!outcome.ok()) {
+    return PrintError(NameServer(outcome.status(), common.server),
+                      common.format);
+  }
+  if (std::ferror(stdout) != 0) {
+    return PrintError(Failure("cannot write to standard output"),
+                      common.format);
+  }
+  return *outcome;
+}
+
+}  // namespace assay::cli

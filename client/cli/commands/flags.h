@@ -1,0 +1,62 @@
+#ifndef ASSAY_CLIENT_CLI_COMMANDS_FLAGS_H_
+#define ASSAY_CLIENT_CLI_COMMANDS_FLAGS_H_
+
+#include <string>
+#include <vector>
+
+#include "client/cli/io/console.h"
+#include "validator/ir/limits.h"
+
+namespace assay::cli {
+
+struct CommonFlags {
+  Format format = Format::kText;
+  // Empty for work in this process, to which the other fields apply.
+  std::string server;
+  Limits limits;
+  // 0 for the command's default.
+  int threads = 0;
+};
+
+struct ValidateFlags {
+  std::vector<std::string> files;
+  std::vector<std::string> targets;
+  bool check_weights = false;
+};
+
+struct RequestFlags {
+  std::string model;
+  // Each is "[NAME=]FILE.npy".
+  std::vector<std::string> inputs;
+  std::string backend = "auto";
+  std::string signature;
+};
+
+struct RunFlags {
+  RequestFlags request;
+  std::string output_dir;
+};
+
+struct BenchFlags {
+  RequestFlags request;
+  int runs = 50;
+};
+
+struct PushFlags {
+  std::string file;
+  std::string name;
+};
+
+struct ModelsFlags {
+  // "NAME[:VERSION]". Empty for all models.
+  std::string model;
+};
+
+struct ExplainFlags {
+  // Empty for all rules.
+  std::string rule;
+};
+
+}  // namespace assay::cli
+
+#endif  // ASSAY_CLIENT_CLI_COMMANDS_FLAGS_H_

@@ -1,0 +1,59 @@
+#include <utility>
+
+#include "backends/catalog.h"
+#include "backends/pool/wire.h"
+#include "base/status_macros.h"
+#include "client/cli/engine/engine.h"
+#include "client/cli/engine/local_run.h"
+#include "client/cli/io/files.h"
+#include "client/library/messages.h"
+
+namespace assay::cli {
+namespace {
+
+class LocalEngine final : public Engine {
+ public:
+  LocalEngine(const Limits& limits, int threads)
+      : limits_(limits), threads_(threads) {}
+
+  absl::StatusOr<v1::Report> Validate(
+      const std::string& path, const v1::ValidateOptions& options) override {
+    ASSIGN_OR_RETURN(const ValidateOptions parsed,
+                     ToValidateOptions(options, limits_));
+    ASSIGN_OR_RETURN(ModelFiles files, OpenModel(path));
+    return Assess(std::move(files), parsed).report;
+  }
+
+  absl::StatusOr<client::RunResult> Run(
+      const std::string& model, const client::RunRequest& request) override {
+    ASSIGN_OR_RETURN(auto loaded, LoadModel(model, limits_));
+    ASSIGN_OR_RETURN(LocalRun run, LocalRun::Prepare(std::move(loaded), request,
+                                                     limits_, threads_));
+    ASSIGN_OR_RETURN(const RunResult result, run.Run());
+    std::string data;
+    for (const TensorData& output : result.outputs) {
+      data += AsText(output.bytes);
+    }
+    return client::ResultOf(Summarize(result), data);
+  }
+
+  absl::StatusOr<std::vector<v1::Device>> ListDevices() override {
+    std::vector<v1::Device> devices;
+    for (const DeviceInfo& device : assay::ListDevices()) {
+      devices.push_back(ToMessage(device));
+    }
+    return devices;
+  }
+
+ private:
+  Limits limits_;
+  int threads_;
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> MakeLocalEngine(const Limits& limits, int threads) {
+  return std::make_unique<LocalEngine>(limits, threads);
+}
+
+}  // namespace assay::cli

@@ -1,0 +1,49 @@
+#include "client/cli/engine/local_run.h"
+
+#include <utility>
+
+#include "absl/strings/str_format.h"
+#include "backends/catalog.h"
+#include "backends/pool/wire.h"
+#include "backends/runtime/program.h"
+#include "base/status_macros.h"
+#include "base/text.h"
+#include "client/cli/io/files.h"
+#include "client/library/messages.h"
+
+namespace assay::cli {
+
+absl::StatusOr<std::shared_ptr<const ValidatedModel>> LoadModel(
+    const std::string& path, const Limits& limits) {
+  ASSIGN_OR_RETURN(ModelFiles files, OpenModel(path));
+  Validation validation = Validate(std::move(files), {.limits = limits});
+  if (validation.model != nullptr) return std::move(validation.model);
+  validation.report.set_file(ToUtf8(path));
+  return client::WithReport(absl::InvalidArgumentError("the model is invalid"),
+                            validation.report);
+}
+
+absl::StatusOr<LocalRun> LocalRun::Prepare(
+    std::shared_ptr<const ValidatedModel> model,
+    const client::RunRequest& request, const Limits& limits, int threads) {
+  LocalRun run;
+  for (const client::Tensor& input : request.inputs) {
+    const ByteSpan bytes = AsBytes(input.data);
+    run.input_data_.insert(run.input_data_.end(), bytes.begin(), bytes.end());
+  }
+  if (std::ssize(run.input_data_) > limits.max_request_bytes) {
+    return absl::ResourceExhaustedError(absl::StrFormat(
+        "the inputs take %d bytes, past %s", run.input_data_.size(),
+        DescribeLimit(limits, &Limits::max_request_bytes)));
+  }
+  ASSIGN_OR_RETURN(run.request_,
+                   ToRequest(client::OptionsOf(request), run.input_data_));
+  ASSIGN_OR_RETURN(BackendChain backends, OpenBackends(request.backend));
+  ASSIGN_OR_RETURN(
+      std::shared_ptr<const Program> program,
+      Program::Compile(std::move(model), std::move(backends), limits));
+  run.session_ = std::make_unique<Session>(std::move(program), threads);
+  return run;
+}
+
+}  // namespace assay::cli

@@ -1,0 +1,82 @@
+#include "client/cli/io/console.h"
+
+#include <google/protobuf/util/json_util.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <string_view>
+
+#include "absl/strings/str_format.h"
+#include "assay/client.h"
+#include "validator/report/fault.h"
+#include "validator/report/render_report.h"
+
+namespace assay::cli {
+namespace {
+
+std::string_view Environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+ExitStatus ExitStatusOf(const absl::Status& error) {
+  switch (error.code()) {
+    case absl::StatusCode::kInvalidArgument:
+    case absl::StatusCode::kNotFound:
+    case absl::StatusCode::kFailedPrecondition:
+    case absl::StatusCode::kOutOfRange:
+    case absl::StatusCode::kResourceExhausted:
+    case absl::StatusCode::kDeadlineExceeded:
+      return ExitStatus::kRefused;
+    default:
+      return ExitStatus::kFailure;
+  }
+}
+
+}  // namespace
+
+absl::Status AsFailure(const absl::Status& error) {
+  return Failure(std::string(error.message()));
+}
+
+absl::Status Failure(const std::string& message) {
+  return absl::UnknownError(message);
+}
+
+Palette PaletteFor(std::FILE* stream) {
+  return Palette(isatty(fileno(stream)) == 1 &&
+                 Environment("NO_COLOR").empty() &&
+                 Environment("TERM") != "dumb");
+}
+
+void Print(const std::string& text) {
+  std::fputs(text.c_str(), stdout);
+  // Keeps results and errors in order when both go to one pipe.
+  std::fflush(stdout);
+}
+
+void PrintJson(const google::protobuf::Message& message) {
+  google::protobuf::util::JsonPrintOptions options;
+  options.always_print_primitive_fields = true;
+  std::string json;
+  // Fails only on an Any of an unknown type, which none of our messages has.
+  google::protobuf::util::MessageToJsonString(message, &json, options);
+  Print(json + "\n");
+}
+
+void PrintTable(const TextRows& rows) {
+  for (const std::string& line : AlignColumns(rows)) Print(line + "\n");
+}
+
+ExitStatus PrintError(const absl::Status& error, Format format) {
+  const Palette palette = PaletteFor(stderr);
+  if (const std::optional<v1::Report> report = client::ReportOf(error)) {
+    if (format == Format::kJson) PrintJson(*report);
+    std::fputs(RenderFindings(*report, palette).c_str(), stderr);
+  }
+  absl::FPrintF(stderr, "%s %s\n", palette.Red("error:"),
+                Flatten(error).message());
+  return ExitStatusOf(error);
+}
+
+}  // namespace assay::cli

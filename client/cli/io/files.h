@@ -1,0 +1,36 @@
+#ifndef ASSAY_CLIENT_CLI_IO_FILES_H_
+#define ASSAY_CLIENT_CLI_IO_FILES_H_
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "assay/client.h"
+#include "validator/validated_model.h"
+
+namespace assay::cli {
+
+// Every error here is a Failure() that names the file.
+
+absl::StatusOr<ModelFiles> OpenModel(const std::string& path);
+
+// Views of `files`.
+std::vector<client::File> ForUpload(const ModelFiles& files);
+
+// Each argument is "[NAME=]FILE.npy". Both parts may hold "=": the file is the
+// longest that exists.
+absl::StatusOr<std::vector<client::Tensor>> ReadInputs(
+    std::span<const std::string> arguments);
+
+// Creates the file's folder. Returns `tensor` as it was written: see
+// WidenForNumpy().
+absl::StatusOr<client::Tensor> WriteOutput(client::Tensor tensor,
+                                           const std::filesystem::path& path);
+
+bool IsFile(const std::string& path);
+
+}  // namespace assay::cli
+
+#endif  // ASSAY_CLIENT_CLI_IO_FILES_H_

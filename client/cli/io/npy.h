@@ -1,0 +1,25 @@
+#ifndef ASSAY_CLIENT_CLI_IO_NPY_H_
+#define ASSAY_CLIENT_CLI_IO_NPY_H_
+
+#include <ostream>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "assay/tensor.h"
+
+namespace assay::cli {
+
+// Takes any byte order and either memory order. Byte and Unicode strings both
+// become "string", the latter as UTF-8. An error's message calls the file "it".
+absl::StatusOr<client::Tensor> ParseNpy(std::string_view file);
+
+// In a type that NumPy has, without loss: bfloat16 as float32, and integers of
+// under 8 bits as int8 or uint8. Fails if there is none.
+absl::StatusOr<client::Tensor> WidenForNumpy(client::Tensor tensor);
+
+// `tensor` is one that WidenForNumpy() returned.
+absl::Status WriteNpy(const client::Tensor& tensor, std::ostream& file);
+
+}  // namespace assay::cli
+
+#endif  // ASSAY_CLIENT_CLI_IO_NPY_H_

@@ -1,0 +1,213 @@
+#include "assay/client.h"
+
+#include <grpcpp/create_channel.h>
+#include <grpcpp/security/credentials.h>
+
+#include <utility>
+
+#include "assay/v1/service.grpc.pb.h"
+#include "base/status_macros.h"
+#include "client/library/messages.h"
+
+namespace assay::client {
+namespace {
+
+using Stub = v1::ModelService::Stub;
+
+// Well under the 4 MiB that gRPC peers accept by default.
+constexpr size_t kChunkBytes = size_t{1} << 20;
+// A refusal's report travels as metadata, which gRPC holds to 8 KiB by default.
+constexpr int kMaxMetadataBytes = 16 << 20;
+
+std::shared_ptr<grpc::Channel> Connect(const std::string& address) {
+  grpc::ChannelArguments arguments;
+  arguments.SetMaxReceiveMessageSize(-1);
+  arguments.SetInt(GRPC_ARG_MAX_METADATA_SIZE, kMaxMetadataBytes);
+  return grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(),
+                                   arguments);
+}
+
+class Context : public grpc::ClientContext {
+ public:
+  explicit Context(const CallOptions& call) {
+    if (call.timeout) {
+      set_deadline(std::chrono::system_clock::now() + *call.timeout);
+    }
+  }
+};
+
+absl::Status FromGrpc(const grpc::Status& status) {
+  return WithDetails({static_cast<absl::StatusCode>(status.error_code()),
+                      status.error_message()},
+                     status.error_details());
+}
+
+template <typename Request, typename Response>
+absl::StatusOr<Response> CallUnary(
+    const std::shared_ptr<grpc::Channel>& channel,
+    grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
+                                 Response*),
+    const Request& request, const CallOptions& call) {
+  Context context(call);
+  Response response;
+  RETURN_IF_ERROR(
+      FromGrpc((Stub(channel).*method)(&context, request, &response)));
+  return response;
+}
+
+// Each of the two stops when the server has ended the call, and Finish() then
+// says why.
+template <typename Request>
+void SendFiles(std::span<const File> files, const CallOptions& call,
+               grpc::internal::WriterInterface<Request>& stream) {
+  int64_t total = 0;
+  for (const File& file : files) total += std::ssize(file.contents);
+  int64_t sent = 0;
+  for (const File& file : files) {
+    // An empty file takes one chunk too.
+    for (size_t at = 0; at == 0 || at < file.contents.size();
+         at += kChunkBytes) {
+      const std::string_view piece = file.contents.substr(at, kChunkBytes);
+      Request request;
+      if (at == 0) request.mutable_chunk()->set_name(file.name);
+      request.mutable_chunk()->set_data(std::string(piece));
+      if (!stream.Write(request)) return;
+      sent += std::ssize(piece);
+      if (call.on_progress) call.on_progress(sent, total);
+    }
+  }
+}
+
+void SendInputs(std::span<const Tensor> inputs,
+                grpc::internal::WriterInterface<v1::RunRequest>& stream) {
+  for (const Tensor& input : inputs) {
+    for (size_t at = 0; at < input.data.size(); at += kChunkBytes) {
+      v1::RunRequest request;
+      request.set_input_data(input.data.substr(at, kChunkBytes));
+      if (!stream.Write(request)) return;
+    }
+  }
+}
+
+// A call that sends `header`, then `files`, and gets one answer.
+template <typename Request, typename Response>
+absl::StatusOr<Response> CallWithFiles(
+    const std::shared_ptr<grpc::Channel>& channel,
+    std::unique_ptr<grpc::ClientWriter<Request>> (Stub::*method)(
+        grpc::ClientContext*, Response*),
+    const Request& header, std::span<const File> files,
+    const CallOptions& call) {
+  Context context(call);
+  Response response;
+  Stub stub(channel);
+  const auto stream = (stub.*method)(&context, &response);
+  if (stream->Write(header)) SendFiles(files, call, *stream);
+  stream->WritesDone();
+  RETURN_IF_ERROR(FromGrpc(stream->Finish()));
+  return response;
+}
+
+absl::StatusOr<RunResult> CallRun(const std::shared_ptr<grpc::Channel>& channel,
+                                  v1::RunOptions options,
+                                  std::span<const File> files,
+                                  std::span<const Tensor> inputs,
+                                  const CallOptions& call) {
+  Context context(call);
+  Stub stub(channel);
+  const auto stream = stub.Run(&context);
+  v1::RunRequest header;
+  *header.mutable_options() = std::move(options);
+  if (stream->Write(header)) {
+    SendFiles<v1::RunRequest>(files, call, *stream);
+    SendInputs(inputs, *stream);
+  }
+  stream->WritesDone();
+
+  v1::RunSummary summary;
+  std::string data;
+  for (v1::RunResponse response; stream->Read(&response);) {
+    if (response.has_summary()) summary = response.summary();
+    data += response.output_data();
+  }
+  RETURN_IF_ERROR(FromGrpc(stream->Finish()));
+  return ResultOf(summary, data);
+}
+
+}  // namespace
+
+Client::Client(const std::string& address) : Client(Connect(address)) {}
+
+Client::Client(std::shared_ptr<grpc::Channel> channel)
+    : channel_(std::move(channel)) {}
+
+absl::StatusOr<v1::Report> Client::Validate(std::span<const File> files,
+                                            const v1::ValidateOptions& options,
+                                            const CallOptions& call) const {
+  v1::ValidateRequest header;
+  *header.mutable_options() = options;
+  ASSIGN_OR_RETURN(
+      v1::ValidateResponse response,
+      CallWithFiles(channel_, &Stub::Validate, header, files, call));
+  return std::move(*response.mutable_report());
+}
+
+absl::StatusOr<v1::UploadResponse> Client::Upload(
+    const std::string& name, std::span<const File> files,
+    const CallOptions& call) const {
+  v1::UploadRequest header;
+  header.set_name(name);
+  return CallWithFiles(channel_, &Stub::Upload, header, files, call);
+}
+
+absl::StatusOr<RunResult> Client::Run(const v1::ModelRef& model,
+                                      const RunRequest& request,
+                                      const CallOptions& call) const {
+  v1::RunOptions options = OptionsOf(request);
+  *options.mutable_model() = model;
+  return CallRun(channel_, std::move(options), {}, request.inputs, call);
+}
+
+absl::StatusOr<RunResult> Client::Run(std::span<const File> files,
+                                      const RunRequest& request,
+                                      const CallOptions& call) const {
+  return CallRun(channel_, OptionsOf(request), files, request.inputs, call);
+}
+
+absl::StatusOr<v1::GetModelResponse> Client::GetModel(
+    const v1::ModelRef& model, const CallOptions& call) const {
+  v1::GetModelRequest request;
+  *request.mutable_model() = model;
+  return CallUnary(channel_, &Stub::GetModel, request, call);
+}
+
+absl::StatusOr<std::vector<v1::ModelInfo>> Client::ListModels(
+    const std::string& name, const CallOptions& call) const {
+  std::vector<v1::ModelInfo> models;
+  v1::ListModelsRequest request;
+  request.set_name(name);
+  do {
+    ASSIGN_OR_RETURN(const v1::ListModelsResponse page,
+                     CallUnary(channel_, &Stub::ListModels, request, call));
+    models.insert(models.end(), page.models().begin(), page.models().end());
+    request.set_page_token(page.next_page_token());
+  } while (!request.page_token().empty());
+  return models;
+}
+
+absl::StatusOr<v1::DeleteModelResponse> Client::DeleteModel(
+    const std::string& name, int64_t version, const CallOptions& call) const {
+  v1::DeleteModelRequest request;
+  request.set_name(name);
+  request.set_version(version);
+  return CallUnary(channel_, &Stub::DeleteModel, request, call);
+}
+
+absl::StatusOr<std::vector<v1::Device>> Client::ListDevices(
+    const CallOptions& call) const {
+  ASSIGN_OR_RETURN(
+      const v1::ListDevicesResponse response,
+      CallUnary(channel_, &Stub::ListDevices, v1::ListDevicesRequest(), call));
+  return std::vector(response.devices().begin(), response.devices().end());
+}
+
+}  // namespace assay::client

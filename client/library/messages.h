@@ -1,0 +1,26 @@
+#ifndef ASSAY_CLIENT_LIBRARY_MESSAGES_H_
+#define ASSAY_CLIENT_LIBRARY_MESSAGES_H_
+
+#include <string>
+
+#include "absl/status/status.h"
+#include "assay/client.h"
+
+namespace assay::client {
+
+// Makes ReportOf(status) return `report`.
+absl::Status WithReport(absl::Status status, const v1::Report& report);
+
+// Copies the details of a serialized google.rpc.Status into payloads.
+absl::Status WithDetails(absl::Status status, const std::string& rpc_status);
+
+v1::TensorHeader HeaderOf(const Tensor& tensor);
+v1::RunOptions OptionsOf(const RunRequest& request);
+
+// Splits `data` among the outputs that `summary` describes.
+absl::StatusOr<RunResult> ResultOf(const v1::RunSummary& summary,
+                                   std::string_view data);
+
+}  // namespace assay::client
+
+#endif  // ASSAY_CLIENT_LIBRARY_MESSAGES_H_
