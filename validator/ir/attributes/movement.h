@@ -30,7 +30,7 @@ namespace assay {
 // kMatrixSetDiag: (matrices [..., m, n], diagonals [..., min(m, n)]) -> output.
 
 // kConcat: (parts...) -> output. A uint8 part whose quantization is not the
-// output's is rescaled.
+// output's is rescaled. Scalars are joined into a vector.
 // kStack: (parts...) -> output, where `axis` is new.
 // kUnstack: (input) -> one part for each index of `axis`, without that axis.
 struct AxisAttributes {

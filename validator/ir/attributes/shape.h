@@ -19,7 +19,7 @@ namespace assay {
 // kReshape: (input, extents?) -> output. One extent may be -1, for whatever
 // keeps the number of elements.
 struct ReshapeAttributes {
-  // Used when the operand is absent.
+  // Used when the operand is absent, or is not a vector.
   std::vector<int64_t> extents;
 };
 
