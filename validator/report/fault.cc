@@ -23,6 +23,16 @@ absl::Status WithHint(absl::Status fault, const std::string& hint) {
   return fault;
 }
 
+absl::Status WithContext(const absl::Status& status,
+                         const std::string& context) {
+  absl::Status result(status.code(),
+                      absl::StrCat(context, ": ", status.message()));
+  status.ForEachPayload([&](absl::string_view key, const absl::Cord& value) {
+    result.SetPayload(key, value);
+  });
+  return result;
+}
+
 std::optional<Rule> RuleOf(const absl::Status& fault) {
   const auto payload = fault.GetPayload(kRulePayload);
   if (!payload) return std::nullopt;

@@ -24,6 +24,10 @@ absl::Status Fault(Rule rule, const absl::FormatSpec<Args...>& format,
 // Replaces the rule's general advice with a sentence about this fault.
 absl::Status WithHint(absl::Status fault, const std::string& hint);
 
+// "context: message", with the same code, rule and hint. `status` is not OK.
+absl::Status WithContext(const absl::Status& status,
+                         const std::string& context);
+
 std::optional<Rule> RuleOf(const absl::Status& fault);
 std::optional<std::string> HintOf(const absl::Status& fault);
 

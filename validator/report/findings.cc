@@ -29,10 +29,14 @@ std::string TensorLabel(const Subgraph& subgraph, TensorId id) {
   return absl::StrCat("tensor ", id, name.empty() ? "" : " " + Quote(name));
 }
 
+absl::Status AboutTensor(const absl::Status& status, const Subgraph& subgraph,
+                         TensorId id) {
+  return status.ok() ? status : WithContext(status, TensorLabel(subgraph, id));
+}
+
 std::string NodeLabel(const Node& node) {
-  constexpr size_t kLongestType = 96;
   return absl::StrCat("operator ", node.origin.index, " (",
-                      Escape(node.origin.type.substr(0, kLongestType)), ")");
+                      Escape(node.origin.type), ")");
 }
 
 }  // namespace assay

@@ -66,6 +66,10 @@ class Findings {
 
 // `tensor 3 "dense/w"`.
 std::string TensorLabel(const Subgraph& subgraph, TensorId id);
+// Puts the tensor's label before a message that calls it "it". Keeps OK as it
+// is.
+absl::Status AboutTensor(const absl::Status& status, const Subgraph& subgraph,
+                         TensorId id);
 // `operator 7 (CONV_2D)`.
 std::string NodeLabel(const Node& node);
 

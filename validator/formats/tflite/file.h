@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -15,12 +16,24 @@
 
 namespace assay::tflite {
 
+// Ends an import with a node or a tensor that is valid but that Assay can
+// neither check nor run. `reason` is a clause, such as "its weights are in a
+// vendor's layout".
+inline absl::Status Unsupported(const std::string& reason) {
+  return absl::UnimplementedError(reason);
+}
+
 // kUnknown for a code that the format does not define.
 DataType TypeOfCode(int code);
 
 template <typename T>
 uint32_t SizeOf(const flatbuffers::Vector<T>* list) {
   return list == nullptr ? 0 : list->size();
+}
+
+inline ByteSpan BytesOf(const flatbuffers::Vector<uint8_t>* list) {
+  return list == nullptr ? ByteSpan()
+                         : std::as_bytes(std::span(list->data(), list->size()));
 }
 
 inline std::string_view TextOf(const flatbuffers::String* text) {
@@ -38,6 +51,7 @@ class File {
 
   // Empty for buffer 0 and for a buffer without data.
   absl::StatusOr<ByteSpan> Buffer(uint32_t index) const;
+  // Unsupported() if the file that holds it was not given.
   absl::StatusOr<ByteSpan> ExternalBuffer(uint32_t id) const;
   // Data stored after the flatbuffer. `what` names it in a fault.
   absl::StatusOr<ByteSpan> Range(uint64_t offset, uint64_t size,

@@ -17,12 +17,6 @@
 
 namespace assay::tflite {
 
-// Ends an import with a node that is valid but that Assay can neither check nor
-// run. `reason` is a clause, such as "its weights are in a vendor's layout".
-inline absl::Status Unsupported(const std::string& reason) {
-  return absl::UnimplementedError(reason);
-}
-
 // What an OperatorRow's import function reads one operator through.
 class OperatorReader {
  public:
