@@ -2,21 +2,32 @@
 #define ASSAY_VALIDATOR_IR_ATTRIBUTES_MATRIX_H_
 
 #include "validator/ir/attributes/activation.h"
+#include "validator/ir/data_type.h"
 
 namespace assay {
 
 // kFullyConnected: (input, weights [units, depth], bias?) -> output. The input
 // is read as rows of `depth` elements.
 struct FullyConnectedAttributes {
+  // Any function with float input and integer weights, and otherwise a clamp.
   Activation activation = Activation::kNone;
   // The output keeps the input's leading axes, and is not [rows, units].
   bool keep_rank = false;
   // With float input and integer weights, each row is quantized with a zero
   // point.
   bool asymmetric_inputs = false;
+  // The uint8 weights lie in tiles of kShuffledUnits by kShuffledDepth, with
+  // their top bits flipped. The output is int16.
+  bool shuffled_weights = false;
+  // What the file says that int16 products are summed in, if it says so.
+  DataType sum_type = DataType::kUnknown;
 };
 
-// kMatMul: (a, b) -> output, over the last two axes; the others broadcast.
+inline constexpr int kShuffledUnits = 4;
+inline constexpr int kShuffledDepth = 16;
+
+// kMatMul: (a, b) -> output, over the last two axes; the others broadcast. An
+// int32 output holds the plain sums of the stored values.
 struct MatMulAttributes {
   bool transpose_a = false;
   bool transpose_b = false;

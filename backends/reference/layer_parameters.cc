@@ -1,0 +1,86 @@
+#include "backends/reference/layer_parameters.h"
+
+#include <functional>
+
+#include "validator/ir/attributes/convolution.h"
+#include "validator/ir/attributes/matrix.h"
+
+namespace assay::reference {
+namespace {
+
+bool IsConvolution(const NodeView& layer) {
+  return layer.kind() == OpKind::kConv ||
+         layer.kind() == OpKind::kTransposeConv;
+}
+
+bool HasWideSums(const NodeView& layer) {
+  if (layer.input(kLayerInput).dtype != DataType::kInt16) return false;
+  if (layer.kind() == OpKind::kMatMul ||
+      layer.input(kLayerWeights).dtype == DataType::kInt16) {
+    return true;
+  }
+  if (layer.has_input(kLayerBias))
+    return layer.input(kLayerBias).dtype == DataType::kInt64;
+  return (IsConvolution(layer)
+              ? layer.attrs<ConvAttributes>().sum_type
+              : layer.attrs<FullyConnectedAttributes>().sum_type) !=
+         DataType::kInt32;
+}
+
+// TFLite's kernels that have a single multiplier take the product of the two
+// scales in float, and the others in double.
+bool HasSingleMultiplier(const NodeView& layer) {
+  return IsConvolution(layer)
+             ? layer.input(kLayerInput).dtype == DataType::kUint8
+             : !layer.input(kLayerWeights).quantization.per_axis();
+}
+
+}  // namespace
+
+Activation LayerActivation(const NodeView& layer) {
+  if (IsConvolution(layer)) return layer.attrs<ConvAttributes>().activation;
+  if (layer.kind() == OpKind::kMatMul) return Activation::kNone;
+  return layer.attrs<FullyConnectedAttributes>().activation;
+}
+
+Requantization RequantizationOf(const NodeView& layer, int64_t channels) {
+  const float input_scale = layer.input(kLayerInput).quantization.scale();
+  const Quantization& weights = layer.input(kLayerWeights).quantization;
+  const Tensor& output = layer.output();
+  const auto multiplier = [&](int64_t channel) {
+    const double product = HasSingleMultiplier(layer)
+                               ? input_scale * weights.scale()
+                               : double{input_scale} * weights.scale(channel);
+    return ToMultiplier(product / output.quantization.scale());
+  };
+  Requantization result = {
+      .multipliers = std::vector(channels, multiplier(0)),
+      .zero_point = output.quantization.zero_point(),
+      .clamp = ActivationRange(LayerActivation(layer), output.dtype,
+                               output.quantization),
+      .wide_sums = HasWideSums(layer)};
+  for (int64_t channel = 1; weights.per_axis() && channel < channels; ++channel)
+    result.multipliers[channel] = multiplier(channel);
+  return result;
+}
+
+bool HasAsymmetricRows(const NodeView& layer, int64_t groups) {
+  const Quantization& weights = layer.input(kLayerWeights).quantization;
+  switch (layer.kind()) {
+    case OpKind::kFullyConnected:
+      return weights.blocks ||
+             layer.attrs<FullyConnectedAttributes>().asymmetric_inputs;
+    case OpKind::kMatMul:
+      return layer.attrs<MatMulAttributes>().asymmetric_inputs;
+    case OpKind::kConv:
+      return groups > 1 ||
+             layer.attrs<ConvAttributes>().filter_layout ==
+                 FilterLayout::kDepthwise ||
+             std::ranges::adjacent_find(weights.scales, std::not_equal_to()) !=
+                 weights.scales.end();
+    default:
+      return true;
+  }
+}
+
+}  // namespace assay::reference

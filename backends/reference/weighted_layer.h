@@ -1,0 +1,115 @@
+#ifndef ASSAY_BACKENDS_REFERENCE_WEIGHTED_LAYER_H_
+#define ASSAY_BACKENDS_REFERENCE_WEIGHTED_LAYER_H_
+
+// Lets a convolution or a matrix product be written once, as sums of products
+// of plain numbers. A layer here decodes the operands, and turns the sums into
+// the output.
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "backends/kernel.h"
+#include "backends/reference/layer_parameters.h"
+
+namespace assay::reference {
+
+// An operand as the kernel wants to read it.
+struct LayerOperand {
+  const TensorView& tensor;
+  // Its elements are matrices of this size, each of which is transposed.
+  int64_t transposed_rows = 1;
+  int64_t transposed_columns = 1;
+};
+
+struct LayerPlan {
+  LayerOperand input;
+  LayerOperand weights;
+  // The output's last extent.
+  int64_t channels = 0;
+  // For a hybrid layer: how many input elements share a scale, and the groups
+  // of a convolution.
+  int64_t row_size = 0;
+  int64_t groups = 1;
+};
+
+// Adds the bias to real sums, applies the activation and writes float32.
+class FloatOutput {
+ public:
+  FloatOutput(const Operands& operands, int64_t channels);
+
+  void Store(int64_t position, int64_t channel, float sum) const;
+
+ private:
+  const float* bias_;
+  Activation activation_;
+  FloatRange clamp_;
+  float* output_;
+  int64_t channels_;
+};
+
+class FloatLayer {
+ public:
+  using Sum = float;
+
+  FloatLayer(const Operands& operands, const LayerPlan& plan);
+
+  const float* input() const { return input_; }
+  const float* weights() const { return weights_; }
+
+  // Writes the output's `position`-th vector of channels. `row` is the row of
+  // the input that went into it.
+  void Store(int64_t position, int64_t row, std::span<const Sum> sums) const;
+
+ private:
+  std::vector<float> transposed_input_;
+  std::vector<float> transposed_weights_;
+  const float* input_;
+  const float* weights_;
+  FloatOutput output_;
+};
+
+// For integer weights. Zero points are already subtracted.
+class IntegerLayer {
+ public:
+  using Sum = int64_t;
+
+  IntegerLayer(const Operands& operands, const LayerPlan& plan);
+
+  const int16_t* input() const { return input_.data(); }
+  const int16_t* weights() const { return weights_.data(); }
+  // Of a hybrid layer's input. One without elements has no rows either.
+  float row_scale(int64_t row) const {
+    return input_.empty() ? 0 : row_scales_[row];
+  }
+
+  void Store(int64_t position, int64_t row, std::span<const Sum> sums) const;
+
+ private:
+  void QuantizeInput(const LayerPlan& plan);
+  void StoreInteger(int64_t index, int32_t value) const;
+
+  const Operands& operands_;
+  LayerArithmetic arithmetic_;
+  std::vector<int16_t> input_;
+  std::vector<int16_t> weights_;
+  // With float input.
+  std::vector<float> row_scales_;
+  FloatOutput float_output_;
+  // With quantized input.
+  std::vector<int64_t> bias_;
+  Requantization requantization_;
+};
+
+// Returns `body(layer)`, with the layer for the node's arithmetic.
+template <typename Body>
+absl::Status WithLayer(KernelContext& context, const LayerPlan& plan,
+                       const Body& body) {
+  if (ArithmeticOf(context.node()) == LayerArithmetic::kFloat)
+    return body(FloatLayer(context, plan));
+  return body(IntegerLayer(context, plan));
+}
+
+}  // namespace assay::reference
+
+#endif  // ASSAY_BACKENDS_REFERENCE_WEIGHTED_LAYER_H_

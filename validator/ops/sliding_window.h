@@ -1,0 +1,43 @@
+#ifndef ASSAY_VALIDATOR_OPS_SLIDING_WINDOW_H_
+#define ASSAY_VALIDATOR_OPS_SLIDING_WINDOW_H_
+
+#include <span>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "validator/ir/attributes/sliding_window.h"
+#include "validator/ops/op_context.h"
+
+namespace assay {
+
+// The shape of a tensor that a window slides over, whatever its layout.
+struct ImageShape {
+  static ImageShape Of(const Dims& dims, Layout layout);
+  Dims In(Layout layout) const;
+
+  Dim batch;
+  Dims spatial;
+  Dim channels;
+};
+
+// That of input 0, which must have as many spatial axes as `window`.
+absl::StatusOr<ImageShape> InputImage(const OpContext& op,
+                                      const SlidingWindow& window);
+
+// Strides, dilations and the window's `extents` are above 0: op/window.
+absl::Status CheckWindow(const SlidingWindow& window,
+                         std::span<const Dim> extents);
+
+// How many positions a checked window takes along each axis of `spatial`. Below
+// 0 where the window is far too large.
+Dims WindowPositions(const SlidingWindow& window, std::span<const Dim> extents,
+                     const Dims& spatial);
+
+// Checks the window, and gives its positions over input 0.
+absl::StatusOr<Dims> SlideOverInput(OpContext& op, const SlidingWindow& window,
+                                    std::span<const Dim> extents,
+                                    const Dims& spatial);
+
+}  // namespace assay
+
+#endif  // ASSAY_VALIDATOR_OPS_SLIDING_WINDOW_H_
