@@ -1,7 +1,131 @@
+#include "backends/reference/elementwise.h"
+
+#include <algorithm>
+#include <cstring>
+
 #include "backends/reference/families.h"
+#include "backends/reference/quantized_unary.h"
+#include "backends/reference/real_functions.h"
+#include "backends/reference/strided_walk.h"
+#include "backends/reference/wide_values.h"
+#include "validator/ir/attributes/elementwise.h"
+#include "validator/ops/scaled_forms.h"
 
 namespace assay::reference {
+namespace {
 
-std::span<const KernelEntry> ElementwiseKernels() { return {}; }
+int64_t ApplyInteger(UnaryFunction function, int64_t x) {
+  switch (function) {
+    case UnaryFunction::kAbs:
+      return x < 0 ? Negated(x) : x;
+    case UnaryFunction::kSign:
+      return std::clamp<int64_t>(x, -1, 1);
+    case UnaryFunction::kLogicalNot:
+      return x == 0 ? 1 : 0;
+    default:
+      return Negated(x);
+  }
+}
+
+absl::Status CheckNotNegative(const TensorView& input) {
+  const int64_t count = input.count();
+  for (int64_t i = 0; i < count; ++i) {
+    const int64_t steps = Load<int64_t>(input, i) - input.zero_point();
+    if (steps >= 0) continue;
+    return DataError(
+        "element %d of the input stands for %g, but a quantized root needs 0 "
+        "or more",
+        i, input.scale() * steps);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status RunQuantizedUnary(KernelContext& context) {
+  const TensorView& input = context.input(0);
+  if (RefusesNegativeInput(context.attrs<UnaryAttributes>().function))
+    RETURN_IF_ERROR(CheckNotNegative(input));
+  if (input.dtype == DataType::kInt16) {
+    MapElements<int32_t>(input, context.output(),
+                         QuantizedUnary(context.node()));
+  } else {
+    const std::array<uint8_t, 256> table = EightBitTable(context.node());
+    std::ranges::transform(input.elements<const uint8_t>(),
+                           context.output().as<uint8_t>(),
+                           [&](uint8_t byte) { return table[byte]; });
+  }
+  return absl::OkStatus();
+}
+
+absl::Status RunUnary(KernelContext& context) {
+  if (UsesScales(context.node())) return RunQuantizedUnary(context);
+  const auto& attributes = context.attrs<UnaryAttributes>();
+  Widen(context.input(0).dtype, [&]<typename Wide>() {
+    MapElements<Wide>(context.input(0), context.output(), [&](Wide x) {
+      if constexpr (std::is_integral_v<Wide>) {
+        return ApplyInteger(attributes.function, x);
+      } else {
+        return ApplyReal(attributes, x);
+      }
+    });
+  });
+  return absl::OkStatus();
+}
+
+absl::Status RunSum(KernelContext& context) {
+  const TensorView& output = context.output();
+  const int64_t count = output.count();
+  Widen(output.dtype, [&]<typename Wide>() {
+    for (int64_t i = 0; i < count; ++i) {
+      Wide sum = 0;
+      for (int input = 0; input < context.input_count(); ++input)
+        sum = Plus(sum, Load<Wide>(context.input(input), i));
+      Store(output, i, sum);
+    }
+  });
+  return absl::OkStatus();
+}
+
+absl::Status RunSelect(KernelContext& context) {
+  const TensorView& output = context.output();
+  Extents condition_dims = context.input(0).dims;
+  // A vector then lines up with the first axis rather than the last.
+  if (!context.attrs<SelectAttributes>().broadcasts)
+    condition_dims.resize(output.rank(), 1);
+  auto condition = StridedWalk::Broadcasting(condition_dims, output.dims);
+  auto if_true = StridedWalk::Broadcasting(context.input(1).dims, output.dims);
+  auto if_false = StridedWalk::Broadcasting(context.input(2).dims, output.dims);
+  const int64_t size = ByteSize(output.dtype, 1);
+  for (int64_t i = 0; i < condition.count(); ++i) {
+    const std::byte* a = context.input(1).data + if_true.Next() * size;
+    const std::byte* b = context.input(2).data + if_false.Next() * size;
+    const bool holds = Load<bool>(context.input(0), condition.Next());
+    std::memcpy(output.data + i * size, holds ? a : b, size);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status RunBucketize(KernelContext& context) {
+  const auto& boundaries = context.attrs<BucketizeAttributes>().boundaries;
+  // An integer is compared as the float nearest to it.
+  const bool doubles = context.input(0).dtype == DataType::kFloat64;
+  MapElements<double>(context.input(0), context.output(), [&](double x) {
+    const double key = doubles ? x : static_cast<float>(x);
+    return std::upper_bound(boundaries.begin(), boundaries.end(), key) -
+           boundaries.begin();
+  });
+  return absl::OkStatus();
+}
+
+constexpr KernelEntry kKernels[] = {
+    {OpKind::kUnary, RunUnary},
+    {OpKind::kBinary, RunBinary},
+    {OpKind::kSum, RunSum},
+    {OpKind::kSelect, RunSelect},
+    {OpKind::kBucketize, RunBucketize},
+};
+
+}  // namespace
+
+std::span<const KernelEntry> ElementwiseKernels() { return kKernels; }
 
 }  // namespace assay::reference

@@ -1,7 +1,113 @@
 #include "validator/report/rules/tables.h"
 
 namespace assay {
+namespace {
 
-std::span<const RuleInfo> MathRules() { return {}; }
+constexpr RuleInfo kRules[] = {
+    {Rule::kBroadcast, Severity::kError,
+     "Counted from the last axis, the extents of operands that broadcast are "
+     "equal or 1.",
+     "Otherwise no element of one operand pairs with some element of another.",
+     "Reshape an operand so that the axes line up, with 1 where it repeats."},
+    {Rule::kActivation, Severity::kError,
+     "An activation takes a type that it is defined for, keeps that type and "
+     "the shape, and has finite parameters. A quantized LOGISTIC gives scale "
+     "1/256 and the lowest zero point, TANH 1/128 and the middle one, and both "
+     "2^-15 and 0 in int16. Another 8-bit zero point, or scale of an 8-bit "
+     "TANH, is a warning.",
+     "The runtime refuses the operator, or cuts off part of its range.",
+     "Give the output the input's type and the function's own quantization, or "
+     "convert the model again."},
+    {Rule::kPrelu, Severity::kError,
+     "PRELU takes float32 or quantized data, and slopes of that type (or int8 "
+     "for int16) that broadcast to the data's shape.",
+     "The runtime refuses the operator.",
+     "Give the slopes the data's type, and one value for each channel."},
+    {Rule::kUnary, Severity::kError,
+     "A function of one operand takes a type that it is defined for, and keeps "
+     "that type and the shape.",
+     "The runtime has no kernel for the operator.",
+     "Cast or dequantize the input to a type that the message lists."},
+    {Rule::kFloor, Severity::kError,
+     "FLOOR takes floating-point data, and keeps its type and shape.",
+     "The runtime has no kernel for the operator.",
+     "Dequantize the input, or remove a FLOOR of integers."},
+    {Rule::kBinary, Severity::kError,
+     "The operands of arithmetic and their result share a type that it is "
+     "defined for, and one shape where it does not broadcast. No integer "
+     "divisor is 0 and no integer exponent is negative. The scale of a "
+     "quantized sum is within reach of its inputs' scales.",
+     "The runtime refuses the operator or aborts.",
+     "Cast the operands to one type, and mend the constant or the scale that "
+     "the message names."},
+    {Rule::kCompare, Severity::kError,
+     "A comparison takes two operands of one type and gives bool. Quantized "
+     "operands have scales below 1.",
+     "The runtime refuses the operator or aborts.",
+     "Cast the operands to one type, and declare the result as bool."},
+    {Rule::kLogical, Severity::kError,
+     "LOGICAL_AND and LOGICAL_OR take two bool operands and give bool.",
+     "The runtime has no kernel for other types.",
+     "Compare a number with 0, or cast it to bool, first."},
+    {Rule::kSelect, Severity::kError,
+     "The condition is bool, and the two values and the result share a type. "
+     "In SELECT the values have one shape, and the condition has that shape, "
+     "is a scalar, or has one element for each row.",
+     "The runtime refuses the operator.",
+     "Match the types, and use SELECT_V2 for operands that must broadcast."},
+    {Rule::kBucketize, Severity::kError,
+     "BUCKETIZE has ascending boundaries, takes 32- or 64-bit numbers and "
+     "gives int32.",
+     "The runtime refuses the operator.",
+     "Sort the boundaries, and declare the result as int32."},
+    {Rule::kCast, Severity::kError,
+     "CAST converts between bool, integers, floats and complex64, and to a "
+     "packed type only from float32. BITCAST takes types of whole bytes, and "
+     "to widen one needs a last axis that makes up one element.",
+     "The runtime refuses the operator.",
+     "Go through a type that the message lists, or reshape the input."},
+    {Rule::kQuantize, Severity::kError,
+     "QUANTIZE turns float32 into a quantized type, or rescales between a pair "
+     "of quantized types that the runtime has.",
+     "The runtime has no kernel for the pair.",
+     "Change the output's type, or go through int8 or float32."},
+    {Rule::kDequantize, Severity::kError,
+     "DEQUANTIZE turns quantized or float16 data into float32.",
+     "The runtime has no kernel for other types.",
+     "Declare the result as float32, and use CAST for plain integers."},
+    {Rule::kFakeQuant, Severity::kError,
+     "FAKE_QUANT takes and gives float32, with a finite min below its max, 1 "
+     "to 16 bits and no narrow range.",
+     "The runtime refuses a narrow range, and otherwise computes NaN or wrong "
+     "levels.",
+     "Mend the range, or let the converter fold the operator into real "
+     "quantization."},
+    {Rule::kReduce, Severity::kError,
+     "A reduction takes data of a type that it is defined for and int32 axes, "
+     "and keeps the data's type.",
+     "The runtime refuses the operator.",
+     "Store the axes as int32, and give the result the data's type."},
+    {Rule::kArgMinMax, Severity::kError,
+     "ARG_MAX and ARG_MIN take one int32 or int64 axis that is not empty, and "
+     "give the int32 or int64 that their options name.",
+     "The runtime refuses the operator.",
+     "Name one axis, and make output_type agree with the result."},
+    {Rule::kCumsum, Severity::kError,
+     "CUMSUM takes float32, int32 or int64 data of rank 1 or more and one "
+     "int32 axis, and keeps the type and the shape.",
+     "The runtime refuses the operator.",
+     "Name one int32 axis, and cast the data to a type that it takes."},
+    {Rule::kSegment, Severity::kError,
+     "Segment ids are int32, and the data's shape starts with theirs. Sorted "
+     "ids start at 0 and rise by at most 1; unsorted ones are below the number "
+     "of segments.",
+     "The runtime refuses the operator.",
+     "Give each row one id in range, and use UNSORTED_SEGMENT_SUM for ids with "
+     "gaps or out of order."},
+};
+
+}  // namespace
+
+std::span<const RuleInfo> MathRules() { return kRules; }
 
 }  // namespace assay
