@@ -1,28 +1,85 @@
 #include "backends/cpu/cpu_backend.h"
 
+#include <unistd.h>
+
+#include <fstream>
+#include <string>
+
+#include "absl/strings/ascii.h"
+#include "backends/cpu/families.h"
+#include "backends/thread_pool.h"
+
 namespace assay {
+namespace cpu {
 namespace {
+
+// Of the entries for a kind, the first that supports a node gets it.
+constexpr const KernelEntry* kEntries[] = {
+    &kConvolutionKernel,
+    &kFullyConnectedKernel,
+    &kPoolKernel,
+};
+
+absl::StatusOr<const KernelEntry*> Find(const NodeView& node) {
+  absl::Status status = Decline("there is no tuned kernel for it");
+  for (const KernelEntry* entry : kEntries) {
+    if (entry->kind != node.kind()) continue;
+    status = entry->supports(node);
+    if (status.ok()) return entry;
+  }
+  return status;
+}
 
 class CpuBackend final : public Backend {
  public:
+  explicit CpuBackend(Target target) : target_(target) {}
+
   BackendKind kind() const override { return BackendKind::kCpu; }
-  absl::Status Supports(const NodeView& /*node*/) const override {
-    return Decline("there is no tuned kernel for it");
+
+  absl::Status Supports(const NodeView& node) const override {
+    return Find(node).status();
   }
+
   absl::StatusOr<std::unique_ptr<Kernel>> Compile(
       const NodeView& node) const override {
-    return Supports(node);
+    ASSIGN_OR_RETURN(const KernelEntry* entry, Find(node));
+    return entry->compile(node, target_);
   }
+
+ private:
+  Target target_;
 };
 
+std::string ProcessorName() {
+  std::ifstream info("/proc/cpuinfo");
+  for (std::string line; std::getline(info, line);) {
+    if (line.starts_with("model name")) {
+      return std::string(
+          absl::StripAsciiWhitespace(line.substr(line.find(':') + 1)));
+    }
+  }
+  return "CPU";
+}
+
 }  // namespace
+}  // namespace cpu
 
 DeviceInfo DescribeCpu() {
-  return {.id = "cpu", .kind = "cpu", .compute_units = 1};
+  return {
+      .id = "cpu",
+      .name = cpu::ProcessorName(),
+      .kind = "cpu",
+      .compute_units = AvailableCores(),
+      .memory_bytes = int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE),
+      .details = cpu::TargetName(cpu::SupportedTargets().back())};
 }
 
 std::shared_ptr<const Backend> MakeCpuBackend() {
-  return std::make_shared<CpuBackend>();
+  return MakeCpuBackend(cpu::SupportedTargets().back());
+}
+
+std::shared_ptr<const Backend> MakeCpuBackend(cpu::Target target) {
+  return std::make_shared<cpu::CpuBackend>(target);
 }
 
 }  // namespace assay

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "backends/backend.h"
+#include "backends/cpu/simd/target.h"
 
 namespace assay {
 
@@ -11,6 +12,8 @@ DeviceInfo DescribeCpu();
 
 // Tuned kernels, for the best SIMD target that this processor has.
 std::shared_ptr<const Backend> MakeCpuBackend();
+// For one of cpu::SupportedTargets().
+std::shared_ptr<const Backend> MakeCpuBackend(cpu::Target target);
 
 }  // namespace assay
 

@@ -1,0 +1,79 @@
+#include "backends/cpu/layers.h"
+
+#include <map>
+#include <mutex>
+
+#include "backends/cpu/families.h"
+#include "validator/ir/attributes/convolution.h"
+
+namespace assay::cpu {
+namespace {
+
+absl::Status SupportsConvolution(const NodeView& node) {
+  const auto& attrs = node.attrs<ConvAttributes>();
+  RETURN_IF_ERROR(SupportsWindow(attrs.window));
+  if (attrs.filter_layout != FilterLayout::kOutputFirst &&
+      attrs.filter_layout != FilterLayout::kDepthwise) {
+    return Decline("it takes no filter in this layout");
+  }
+  return SupportsWeights(node);
+}
+
+std::unique_ptr<Kernel> CompileForChannels(const NodeView& node,
+                                           int64_t channels, Target target) {
+  const Weights weights = WeightsOf(node, channels);
+  if (weights.channels == 1 && weights.groups == weights.outputs) {
+    return MakeDepthwiseLayer(node, weights, target);
+  }
+  if (SuitsWinograd(node, weights))
+    return MakeWinogradLayer(node, weights, target);
+  return MakeGemmLayer(node, weights, target);
+}
+
+// The packing depends on the groups, and so on the input's channels. Where only
+// a request tells those, weights are packed when each number is first seen.
+class LateConvolution final : public Kernel {
+ public:
+  LateConvolution(const NodeView& node, Target target)
+      : node_(node), target_(target) {}
+
+  absl::StatusOr<std::unique_ptr<BoundKernel>> Bind(
+      const Operands& operands) const override {
+    const int64_t channels = operands.input(0).dims.back();
+    if (channels == 0) return DataError("its input has no channels");
+    const std::lock_guard lock(mutex_);
+    std::unique_ptr<Kernel>& kernel = kernels_[channels];
+    if (kernel == nullptr)
+      kernel = CompileForChannels(node_, channels, target_);
+    return kernel->Bind(operands);
+  }
+
+ private:
+  NodeView node_;
+  Target target_;
+  mutable std::mutex mutex_;
+  mutable std::map<int64_t, std::unique_ptr<Kernel>> kernels_;
+};
+
+std::unique_ptr<Kernel> CompileConvolution(const NodeView& node,
+                                           Target target) {
+  const Shape& input = node.input(0).shape;
+  const int64_t channels =
+      input.has_rank() ? input.dims().back().value_or(0) : 0;
+  if (channels == 0) return std::make_unique<LateConvolution>(node, target);
+  return CompileForChannels(node, channels, target);
+}
+
+std::unique_ptr<Kernel> CompileFullyConnected(const NodeView& node,
+                                              Target target) {
+  return MakeGemmLayer(node, WeightsOf(node, 0), target);
+}
+
+}  // namespace
+
+const KernelEntry kConvolutionKernel = {OpKind::kConv, SupportsConvolution,
+                                        CompileConvolution};
+const KernelEntry kFullyConnectedKernel = {
+    OpKind::kFullyConnected, SupportsWeights, CompileFullyConnected};
+
+}  // namespace assay::cpu

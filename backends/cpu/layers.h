@@ -1,0 +1,31 @@
+#ifndef ASSAY_BACKENDS_CPU_LAYERS_H_
+#define ASSAY_BACKENDS_CPU_LAYERS_H_
+
+#include <memory>
+
+#include "backends/cpu/simd/target.h"
+#include "backends/cpu/weights.h"
+#include "backends/kernel.h"
+
+namespace assay::cpu {
+
+// The algorithms for a layer with weights. layers.cc chooses between them.
+
+// Takes every layer.
+std::unique_ptr<Kernel> MakeGemmLayer(const NodeView& node,
+                                      const Weights& weights, Target target);
+
+// Takes a convolution with one input and one output channel in each group.
+std::unique_ptr<Kernel> MakeDepthwiseLayer(const NodeView& node,
+                                           const Weights& weights,
+                                           Target target);
+
+// Whether MakeWinogradLayer() takes a convolution, and is the fastest way.
+bool SuitsWinograd(const NodeView& node, const Weights& weights);
+std::unique_ptr<Kernel> MakeWinogradLayer(const NodeView& node,
+                                          const Weights& weights,
+                                          Target target);
+
+}  // namespace assay::cpu
+
+#endif  // ASSAY_BACKENDS_CPU_LAYERS_H_

@@ -1,0 +1,147 @@
+// Included once for each target.
+#if defined(ASSAY_BACKENDS_CPU_SIMD_FIXED_POINT_INL_H_) == \
+    defined(HWY_TARGET_TOGGLE)
+#ifdef ASSAY_BACKENDS_CPU_SIMD_FIXED_POINT_INL_H_
+#undef ASSAY_BACKENDS_CPU_SIMD_FIXED_POINT_INL_H_
+#else
+#define ASSAY_BACKENDS_CPU_SIMD_FIXED_POINT_INL_H_
+#endif
+
+#include "backends/cpu/simd/requantize.h"
+#include "backends/cpu/simd/vectors-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace assay::cpu::HWY_NAMESPACE {
+
+using Longs = hn::ScalableTag<int64_t>;
+using LongVector = hn::Vec<Longs>;
+
+// The odd lanes, where hn::MulEven() reads.
+HWY_INLINE IntVector OddLanes(IntVector v) { return hn::Shuffle2301(v); }
+
+// The upper halves of the products of the even and the odd lanes, in order.
+HWY_INLINE IntVector UpperHalves(LongVector even, LongVector odd) {
+#if HWY_TARGET == HWY_AVX3
+  return IntVector{
+      _mm512_mask_shuffle_epi32(odd.raw, 0x5555, even.raw, _MM_PERM_CDAB)};
+#else
+  const Ints d;
+  return hn::OddEven(hn::BitCast(d, odd), OddLanes(hn::BitCast(d, even)));
+#endif
+}
+
+// reference::Rescale(), with a multiplier for each lane.
+class Rescaler {
+ public:
+  Rescaler() = default;
+  HWY_INLINE Rescaler(IntVector mantissas, IntVector shifts)
+      : even_(mantissas),
+        odd_(OddLanes(mantissas)),
+        left_(hn::Max(shifts, hn::Zero(Ints()))),
+        right_(hn::Sub(left_, shifts)),
+        fraction_(hn::Not(hn::Shl(hn::Set(Ints(), -1), right_))) {}
+
+  HWY_INLINE IntVector operator()(IntVector x) const {
+    x = hn::Shl(x, left_);
+    const LongVector half = hn::Set(Longs(), 1 << 30);
+    const IntVector high = UpperHalves(
+        hn::ShiftLeft<1>(hn::Add(hn::MulEven(x, even_), half)),
+        hn::ShiftLeft<1>(hn::Add(hn::MulEven(OddLanes(x), odd_), half)));
+    // Negative where the fraction that is shifted out rounds the result up.
+    const IntVector margin =
+        hn::Sub(hn::Sub(hn::ShiftRight<1>(fraction_), hn::ShiftRight<31>(high)),
+                hn::And(high, fraction_));
+    return hn::Sub(hn::Shr(high, right_), hn::ShiftRight<31>(margin));
+  }
+
+ private:
+  IntVector even_, odd_, left_, right_, fraction_;
+};
+
+// The same in half the steps, for shifts below 0 and a result of which only
+// positive values are kept. Both roundings then go upward, and merge into one
+// addition.
+class PositiveRescaler {
+ public:
+  PositiveRescaler() = default;
+  HWY_INLINE PositiveRescaler(IntVector mantissas, IntVector shifts)
+      : even_(mantissas),
+        odd_(OddLanes(mantissas)),
+        right_(hn::Not(shifts)),
+        even_rounding_(Rounding(right_)),
+        odd_rounding_(Rounding(OddLanes(right_))) {}
+
+  HWY_INLINE IntVector operator()(IntVector x) const {
+    return hn::Shr(
+        UpperHalves(hn::Add(hn::MulEven(x, even_), even_rounding_),
+                    hn::Add(hn::MulEven(OddLanes(x), odd_), odd_rounding_)),
+        right_);
+  }
+
+ private:
+  // 2^30 + 2^(31 + right), of the even lanes.
+  static HWY_INLINE LongVector Rounding(IntVector right) {
+    const Longs d;
+    const LongVector bits = hn::And(hn::BitCast(d, right), hn::Set(d, 31));
+    return hn::Add(hn::Shl(hn::Set(d, int64_t{1} << 31), bits),
+                   hn::Set(d, 1 << 30));
+  }
+
+  IntVector even_, odd_, right_;
+  LongVector even_rounding_, odd_rounding_;
+};
+
+// Adds the zero point, clamps and narrows.
+class Narrower {
+ public:
+  explicit HWY_INLINE Narrower(ByteRange range)
+      : zero_point_(hn::Set(Shorts(), range.encoding.zero_point)),
+        min_(hn::Set(Bytes(), range.min)),
+        max_(hn::Set(Bytes(), range.max)),
+        flip_(hn::Set(Bytes(), range.encoding.flip)) {}
+
+  HWY_INLINE hn::Vec<Bytes> operator()(const IntVector (&values)[4]) const {
+    return hn::Xor(hn::Clamp(Saturate(values), min_, max_), flip_);
+  }
+
+ private:
+  HWY_INLINE hn::Vec<Bytes> Saturate(const IntVector (&values)[4]) const {
+    const Shorts d;
+#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
+    // Packing works within 128-bit blocks. One permutation undoes both rounds.
+    const auto low = hn::SaturatedAdd(
+        hn::ReorderDemote2To(d, values[0], values[1]), zero_point_);
+    const auto high = hn::SaturatedAdd(
+        hn::ReorderDemote2To(d, values[2], values[3]), zero_point_);
+#if HWY_TARGET == HWY_AVX3
+    const IntVector packed{_mm512_packus_epi16(low.raw, high.raw)};
+    constexpr int32_t kOrder[] = {0, 4, 8,  12, 1, 5, 9,  13,
+                                  2, 6, 10, 14, 3, 7, 11, 15};
+#else
+    const IntVector packed{_mm256_packus_epi16(low.raw, high.raw)};
+    constexpr int32_t kOrder[] = {0, 4, 1, 5, 2, 6, 3, 7};
+#endif
+    return hn::BitCast(
+        Bytes(),
+        hn::TableLookupLanes(packed, hn::SetTableIndices(Ints(), kOrder)));
+#else
+    const auto narrow = [&](IntVector low, IntVector high) HWY_ATTR {
+      const hn::Half<Shorts> half;
+      const auto both =
+          hn::Combine(d, hn::DemoteTo(half, high), hn::DemoteTo(half, low));
+      return hn::DemoteTo(hn::Half<Bytes>(),
+                          hn::SaturatedAdd(both, zero_point_));
+    };
+    return hn::Combine(Bytes(), narrow(values[2], values[3]),
+                       narrow(values[0], values[1]));
+#endif
+  }
+
+  hn::Vec<Shorts> zero_point_;
+  hn::Vec<Bytes> min_, max_, flip_;
+};
+
+}  // namespace assay::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,28 @@
+#include "backends/cpu/simd/target.h"
+
+#include "hwy/targets.h"
+
+namespace assay::cpu {
+
+std::vector<Target> SupportedTargets() {
+  std::vector<Target> targets = {Target::kBaseline};
+#if HWY_ARCH_X86
+  const int64_t supported = hwy::SupportedTargets();
+  if ((supported & HWY_AVX2) != 0) targets.push_back(Target::kAvx2);
+  if ((supported & HWY_AVX3) != 0) {
+    targets.push_back(Target::kAvx512);
+    if (__builtin_cpu_supports("avx512vnni")) {
+      targets.push_back(Target::kAvx512Vnni);
+    }
+  }
+#endif
+  return targets;
+}
+
+const char* TargetName(Target target) {
+  constexpr const char* kNames[] = {HWY_ARCH_ARM ? "NEON" : "portable", "AVX2",
+                                    "AVX-512", "AVX-512 VNNI"};
+  return kNames[static_cast<int>(target)];
+}
+
+}  // namespace assay::cpu

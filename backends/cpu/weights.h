@@ -1,0 +1,66 @@
+#ifndef ASSAY_BACKENDS_CPU_WEIGHTS_H_
+#define ASSAY_BACKENDS_CPU_WEIGHTS_H_
+
+#include <cstddef>
+#include <cstdint>
+
+#include "backends/cpu/simd/requantize.h"
+#include "backends/cpu/window.h"
+#include "backends/kernel.h"
+#include "validator/ir/attributes/activation.h"
+
+namespace assay::cpu {
+
+// The constants of a convolution or a fully connected layer, in one form.
+struct Weights {
+  DataType dtype = DataType::kFloat32;
+  const std::byte* data = nullptr;
+  int32_t zero_point = 0;
+  // Of the type of the layer's sums. Null if there are none.
+  const std::byte* biases = nullptr;
+
+  int64_t outputs = 0;
+  int64_t height = 1;
+  int64_t width = 1;
+  // The input channels of one group.
+  int64_t channels = 1;
+  int64_t groups = 1;
+  // In elements. The channels of one output and tap lie side by side.
+  int64_t output_stride = 0;
+  int64_t tap_stride = 0;
+
+  int64_t taps() const { return height * width; }
+  bool is_float() const { return dtype == DataType::kFloat32; }
+  int64_t Index(int64_t output, int64_t tap) const {
+    return output * output_stride + tap * tap_stride;
+  }
+
+  float Float(int64_t index) const { return LoadUnaligned<float>(data, index); }
+  // Less the zero point.
+  int32_t Integer(int64_t index) const {
+    return (dtype == DataType::kInt8
+                ? int32_t{LoadUnaligned<int8_t>(data, index)}
+                : LoadUnaligned<uint8_t>(data, index)) -
+           zero_point;
+  }
+  template <typename Sum>
+  Sum Bias(int64_t output) const {
+    return biases != nullptr ? LoadUnaligned<Sum>(biases, output) : Sum{0};
+  }
+};
+
+// What follows is about kConv and kFullyConnected nodes.
+
+// Declines all but constant weights, in float or in 8 bits.
+absl::Status SupportsWeights(const NodeView& node);
+
+// `input_channels` matters only to a convolution.
+Weights WeightsOf(const NodeView& node, int64_t input_channels);
+Window WindowOf(const Weights& weights, const Operands& operands);
+Activation ActivationOf(const NodeView& node);
+// Of a node with 8-bit input.
+Requantization RequantizationOf(const NodeView& node, int64_t outputs);
+
+}  // namespace assay::cpu
+
+#endif  // ASSAY_BACKENDS_CPU_WEIGHTS_H_

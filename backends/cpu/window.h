@@ -1,0 +1,82 @@
+#ifndef ASSAY_BACKENDS_CPU_WINDOW_H_
+#define ASSAY_BACKENDS_CPU_WINDOW_H_
+
+#include <cstdint>
+
+#include "backends/kernel.h"
+#include "validator/ir/attributes/sliding_window.h"
+
+namespace assay::cpu {
+
+// Tap t of output position p reads p * stride + t * dilation - pad.
+struct Axis {
+  int64_t input = 1;
+  int64_t output = 1;
+  int64_t taps = 1;
+  int64_t stride = 1;
+  int64_t dilation = 1;
+  int64_t pad = 0;
+
+  bool reads_padding() const {
+    return pad > 0 || (output - 1) * stride + (taps - 1) * dilation >= input;
+  }
+  // Each position reads itself alone.
+  bool is_identity() const {
+    return taps == 1 && stride == 1 && !reads_padding() && input == output;
+  }
+};
+
+// A window that slides over [batch, y, x, channels].
+struct Window {
+  int64_t batch = 1;
+  Axis y;
+  Axis x;
+  // Of the input.
+  int64_t channels = 1;
+
+  int64_t input_pixels() const { return batch * y.input * x.input; }
+  int64_t output_pixels() const { return batch * y.output * x.output; }
+};
+
+// Declines all but two spatial axes with the channels last.
+absl::Status SupportsWindow(const SlidingWindow& window);
+// Between the first input and the output.
+Window WindowOf(const SlidingWindow& window, int64_t height, int64_t width,
+                const Operands& operands);
+// The rows of a matrix as the pixels of an image that is one pixel high.
+Window WindowOverRows(int64_t rows, int64_t depth);
+
+// A rectangle of one image's output pixels.
+struct Tile {
+  int64_t image;
+  int64_t y;
+  int64_t x;
+  int64_t rows;
+  int64_t columns;
+  // The index of its first pixel in the whole output.
+  int64_t first_pixel;
+};
+
+// Covers a window's output with tiles. Those at the far edges may be smaller.
+class Tiling {
+ public:
+  Tiling(const Window& window, int64_t rows, int64_t columns);
+
+  int64_t rows() const { return rows_; }
+  int64_t columns() const { return columns_; }
+  int64_t count() const { return batch_ * down_ * across_; }
+  Tile operator[](int64_t index) const;
+
+ private:
+  int64_t batch_, height_, width_;
+  int64_t rows_, columns_;
+  int64_t down_, across_;
+};
+
+// The size of equal parts of `total` that are no larger than `limit`, and whose
+// number is a multiple of `threads`.
+int64_t EqualPart(int64_t total, int64_t limit, int threads = 1);
+
+}  // namespace assay::cpu
+
+#endif  // ASSAY_BACKENDS_CPU_WINDOW_H_
