@@ -123,11 +123,6 @@ void FillWithZeroPoint(const TensorView& to) {
   }
 }
 
-void StoreInteger(const TensorView& to, int64_t index, int64_t value) {
-  const int width = BitWidth(to.dtype) / 8;
-  std::memcpy(to.data + index * width, &value, width);
-}
-
 std::vector<int64_t> LoadIntegers(const TensorView& from) {
   std::vector<int64_t> values(from.count());
   for (size_t i = 0; i < values.size(); ++i) {

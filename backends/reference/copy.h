@@ -25,12 +25,10 @@ void Extract(const TensorView& from, const Region& source,
 // Writes all of `from` into a region that has as many elements.
 void Insert(const TensorView& from, const TensorView& to, const Region& target);
 
-// These three take a type of whole bytes.
+// These two take a type of whole bytes.
 void FillWith(const TensorView& scalar, const TensorView& to);
 // With the stored value that stands for 0.
 void FillWithZeroPoint(const TensorView& to);
-// Wraps around. `to` is of an integer type.
-void StoreInteger(const TensorView& to, int64_t index, int64_t value);
 
 // All elements of an integer tensor.
 std::vector<int64_t> LoadIntegers(const TensorView& from);

@@ -4,6 +4,7 @@
 
 #include "backends/reference/copy.h"
 #include "backends/reference/families.h"
+#include "backends/reference/wide_values.h"
 #include "validator/ir/elements.h"
 
 namespace assay::reference {
