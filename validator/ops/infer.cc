@@ -3,6 +3,7 @@
 #include <array>
 
 #include "validator/ops/families.h"
+#include "validator/report/findings.h"
 
 namespace assay {
 namespace {
@@ -34,6 +35,21 @@ absl::Status CheckOperandLimits(const OpContext& op) {
   return op.ShapeOfRank(limits.input, 0, limits.max_rank).status();
 }
 
+// The real shape may not be the declared one that the scales were counted
+// against.
+absl::Status CheckScaleCount(const Subgraph& subgraph, TensorId id,
+                             const Shape& shape) {
+  const Quantization& quantization = subgraph.tensors[id].quantization;
+  if (!quantization.per_axis() || !shape.has_rank() ||
+      (quantization.axis < shape.rank() &&
+       !ProvablyDiffer(shape[quantization.axis],
+                       std::ssize(quantization.scales)))) {
+    return absl::OkStatus();
+  }
+  return Fault(Rule::kTensorPerChannel, "%s has %s, but shape %s",
+               TensorLabel(subgraph, id), quantization.ToString(), shape);
+}
+
 }  // namespace
 
 absl::Status InferNode(OpContext& op, const Limits& limits) {
@@ -41,8 +57,16 @@ absl::Status InferNode(OpContext& op, const Limits& limits) {
   if (definition == nullptr)
     return op.Fail("Assay has no check for this operator");
   RETURN_IF_ERROR(CheckOperandLimits(op));
+  for (int i = 0; i < op.input_count(); ++i) {
+    if (op.has_input(i))
+      RETURN_IF_ERROR(
+          CheckScaleCount(op.subgraph(), op.node().inputs[i], op.shape(i)));
+  }
   absl::Status status = definition->infer(op);
+  if (!status.ok() && !OpContext::IsPostponed(status)) return status;
   for (int i = 0; i < op.output_count(); ++i) {
+    RETURN_IF_ERROR(CheckScaleCount(op.subgraph(), op.node().outputs[i],
+                                    op.outputs()[i].shape));
     if (const int rank = op.outputs()[i].shape.rank(); rank > limits.max_rank) {
       return Fault(Rule::kLimitRank, "%s would have rank %d, over %s",
                    op.OutputName(i), rank,

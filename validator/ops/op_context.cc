@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/saturating.h"
 #include "validator/ir/elements.h"
+#include "validator/ir/reach.h"
 #include "validator/report/findings.h"
 
 namespace assay {
@@ -172,16 +172,13 @@ absl::Status OpContext::CheckOneElement(int input) const {
 
 absl::Status OpContext::SetOutput(int output, DataType type, Shape shape) {
   RETURN_IF_ERROR(CheckOutputType(output, {type}));
-  // An extent of 0 does not excuse the others: strides are computed from them.
-  int64_t count = 1;
   for (const Dim& dim : shape.dims()) {
     if (dim.value_or(0) < 0) {
       return Fail("%s would have shape %s, but no extent may be negative",
                   OutputName(output), shape);
     }
-    count = SaturatingMul(count, std::max<int64_t>(dim.value_or(1), 1));
   }
-  if (count > graph().max_elements) {
+  if (Reach(shape.dims()) > graph().max_elements) {
     return Fault(
         Rule::kTensorSizeOverflow,
         "%s would have shape %s, but a tensor holds at most %d elements",

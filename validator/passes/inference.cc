@@ -1,0 +1,280 @@
+#include "validator/passes/inference.h"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "validator/ops/common.h"
+#include "validator/ops/infer.h"
+
+namespace assay {
+namespace {
+
+// The node's operand that `message` names first, among those that `wanted`
+// takes.
+template <typename Predicate>
+TensorId FirstNamed(const NodeView& node, absl::string_view message,
+                    Predicate wanted) {
+  std::pair<size_t, TensorId> first = {absl::string_view::npos, kNoTensor};
+  for (const auto* ids : {&node.node().inputs, &node.node().outputs,
+                          &node.node().intermediates}) {
+    for (const TensorId id : *ids) {
+      if (id == kNoTensor || !wanted(id)) continue;
+      // The space keeps an unnamed tensor 1 from matching tensor 12.
+      first = std::min(
+          first, {message.find(TensorLabel(node.subgraph(), id) + " "), id});
+    }
+  }
+  return first.second;
+}
+
+// One walk through one subgraph. It goes on after a fault, with the shapes that
+// the file declares, and keeps quiet about what only follows from that fault.
+class SubgraphWalk {
+ public:
+  SubgraphWalk(const Graph& graph, int32_t index, SubgraphInference& callees,
+               const Limits& limits, Findings& findings)
+      : graph_(graph),
+        subgraph_(graph.subgraphs[index]),
+        index_(index),
+        callees_(callees),
+        limits_(limits),
+        findings_(findings),
+        tensors_(subgraph_.tensors.size()) {}
+
+  SubgraphFacts Run(std::span<const Shape> inputs) {
+    for (size_t id = 0; id < tensors_.size(); ++id) {
+      if (!subgraph_.tensors[id].faulty)
+        tensors_[id].value.shape = subgraph_.tensors[id].shape;
+    }
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      const TensorId id = subgraph_.inputs[i];
+      if (!subgraph_.tensors[id].faulty && !subgraph_.tensors[id].is_variable())
+        tensors_[id].value.shape = inputs[i];
+    }
+    SubgraphFacts facts;
+    facts.macs.reserve(subgraph_.nodes.size());
+    for (int32_t i = 0; i < std::ssize(subgraph_.nodes); ++i)
+      facts.macs.push_back(Visit(i));
+    facts.shapes.reserve(tensors_.size());
+    for (TensorState& state : tensors_)
+      facts.shapes.push_back(std::move(state.value.shape));
+    return facts;
+  }
+
+ private:
+  struct TensorState {
+    Value value;
+    // Its producer failed, perhaps because of what this tensor declares.
+    bool poisoned = false;
+    // The node at which shapes began to depart from the file's, if this one
+    // does.
+    int32_t departure = -1;
+  };
+
+  // Returns the node's multiply-adds.
+  Dim Visit(int32_t position) {
+    const Node& node = subgraph_.nodes[position];
+    if (node.faulty || TouchesFaultyTensor(node))
+      return FallBackOnDeclared(node, /*poison=*/true);
+    if (node.kind == OpKind::kOpaque)
+      return FallBackOnDeclared(node, /*poison=*/false);
+
+    const std::vector<const Value*> inputs =
+        InputsOf(node, /*hide_poisoned=*/false);
+    OpContext op(NodeView(graph_, subgraph_, node), inputs, &callees_);
+    const absl::Status status = InferNode(op, limits_);
+    if (!status.ok() && !OpContext::IsPostponed(status)) {
+      Report(position, status);
+      return FallBackOnDeclared(node, /*poison=*/true);
+    }
+    for (const absl::Status& warning : op.warnings())
+      findings_.Warn(warning, Locate(position, warning));
+    for (int i = 0; i < op.output_count(); ++i)
+      Accept(position, node.outputs[i], std::move(op.outputs()[i]));
+    return status.ok() ? op.macs() : Dim();
+  }
+
+  bool TouchesFaultyTensor(const Node& node) const {
+    const auto faulty = [&](TensorId id) {
+      return id != kNoTensor && subgraph_.tensors[id].faulty;
+    };
+    return std::ranges::any_of(node.inputs, faulty) ||
+           std::ranges::any_of(node.outputs, faulty) ||
+           std::ranges::any_of(node.intermediates, faulty);
+  }
+
+  std::vector<const Value*> InputsOf(const Node& node,
+                                     bool hide_poisoned) const {
+    std::vector<const Value*> inputs(node.inputs.size());
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      if (node.inputs[i] == kNoTensor) continue;
+      const TensorState& state = tensors_[node.inputs[i]];
+      inputs[i] = hide_poisoned && state.poisoned ? &unknown_ : &state.value;
+    }
+    return inputs;
+  }
+
+  Dim FallBackOnDeclared(const Node& node, bool poison) {
+    for (const TensorId id : node.outputs) {
+      const Tensor& tensor = subgraph_.tensors[id];
+      if (tensor.faulty || tensor.lifetime != Lifetime::kComputed) continue;
+      tensors_[id] = {.value = {.shape = TrustedShape(tensor)},
+                      .poisoned = poison};
+    }
+    return {};
+  }
+
+  int32_t DepartureBefore(const Node& node) const {
+    for (const TensorId id : node.inputs) {
+      if (id != kNoTensor && tensors_[id].departure >= 0)
+        return tensors_[id].departure;
+    }
+    return -1;
+  }
+
+  void Accept(int32_t position, TensorId id, Value value) {
+    const Shape& declared = subgraph_.tensors[id].shape;
+    TensorState& state = tensors_[id];
+    state = {.value = std::move(value)};
+    if (!ProvablyDiffer(declared, state.value.shape)) return;
+    state.departure = DepartureBefore(subgraph_.nodes[position]);
+    if (state.departure >= 0) return;
+    state.departure = position;
+    findings_.Warn(
+        Fault(Rule::kDeclaredShape,
+              "%s is declared with shape %s but comes out as %s",
+              TensorLabel(subgraph_, id), declared, state.value.shape),
+        {index_, position, id});
+  }
+
+  void Report(int32_t position, absl::Status fault) {
+    const Node& node = subgraph_.nodes[position];
+    if (FollowsFromPoison(node, fault)) return;
+    if (const int32_t departure = DepartureBefore(node); departure >= 0) {
+      // One wrong shape can reach many operators.
+      if (!blamed_departures_.insert(departure).second) return;
+      fault = WithHint(
+          std::move(fault),
+          absl::StrCat(
+              "Shapes first depart from those that the file declares at ",
+              NodeLabel(subgraph_.nodes[departure]), ": look there."));
+    }
+    findings_.Check(fault, Locate(position, fault));
+  }
+
+  // A fault stands on its own if it does not go away, or speak of a poisoned
+  // tensor, once the shapes of those are taken as unknown.
+  bool FollowsFromPoison(const Node& node, const absl::Status& fault) {
+    const auto poisoned = [&](TensorId id) {
+      return id != kNoTensor && tensors_[id].poisoned;
+    };
+    if (std::ranges::none_of(node.inputs, poisoned)) return false;
+    const std::vector<const Value*> inputs =
+        InputsOf(node, /*hide_poisoned=*/true);
+    OpContext op(NodeView(graph_, subgraph_, node), inputs, &callees_);
+    return RuleOf(InferNode(op, limits_)) != RuleOf(fault) ||
+           FirstNamed(op, fault.message(), poisoned) != kNoTensor;
+  }
+
+  Location Locate(int32_t position, const absl::Status& fault) const {
+    const NodeView node(graph_, subgraph_, subgraph_.nodes[position]);
+    return {index_, position,
+            FirstNamed(node, fault.message(), [](TensorId) { return true; })};
+  }
+
+  const Graph& graph_;
+  const Subgraph& subgraph_;
+  int32_t index_;
+  SubgraphInference& callees_;
+  const Limits& limits_;
+  Findings& findings_;
+  std::vector<TensorState> tensors_;
+  std::set<int32_t> blamed_departures_;
+  const Value unknown_;
+};
+
+class GraphInference final : public SubgraphInference {
+ public:
+  GraphInference(const Graph& graph, const Limits& limits, Findings& findings)
+      : graph_(graph),
+        limits_(limits),
+        findings_(findings),
+        facts_(graph.subgraphs.size()),
+        calls_(graph.subgraphs.size()) {}
+
+  std::vector<Value> Infer(int32_t index,
+                           std::span<const Shape> inputs) override {
+    Call call = {.inputs = {inputs.begin(), inputs.end()}};
+    // Nested calls could otherwise ask for exponentially many walks.
+    constexpr size_t kMaxWalks = 6;
+    if (calls_[index].size() >= kMaxWalks && Find(index, call) == nullptr)
+      std::ranges::fill(call.inputs, Shape());
+    if (const Call* earlier = Find(index, call)) return earlier->outputs;
+
+    SubgraphFacts facts =
+        SubgraphWalk(graph_, index, *this, limits_, findings_).Run(call.inputs);
+    for (const TensorId id : graph_.subgraphs[index].outputs)
+      call.outputs.push_back({.shape = facts.shapes[id]});
+    if (!calls_[index].empty()) Widen(facts, facts_[index]);
+    facts_[index] = std::move(facts);
+    return calls_[index].emplace_back(std::move(call)).outputs;
+  }
+
+  bool was_called(int32_t index) const { return !calls_[index].empty(); }
+  GraphFacts TakeFacts() { return std::move(facts_); }
+
+ private:
+  struct Call {
+    std::vector<Shape> inputs;
+    std::vector<Value> outputs;
+  };
+
+  const Call* Find(int32_t index, const Call& call) const {
+    const auto found =
+        std::ranges::find(calls_[index], call.inputs, &Call::inputs);
+    return found == calls_[index].end() ? nullptr : &*found;
+  }
+
+  static void Widen(SubgraphFacts& facts, const SubgraphFacts& other) {
+    for (size_t i = 0; i < facts.shapes.size(); ++i)
+      facts.shapes[i] = Join(facts.shapes[i], other.shapes[i]);
+    for (size_t i = 0; i < facts.macs.size(); ++i) {
+      if (facts.macs[i] != other.macs[i]) facts.macs[i] = Dim();
+    }
+  }
+
+  const Graph& graph_;
+  const Limits& limits_;
+  Findings& findings_;
+  GraphFacts facts_;
+  std::vector<std::vector<Call>> calls_;
+};
+
+}  // namespace
+
+GraphFacts InferGraph(const Graph& graph, const InputShapeChoice& choose,
+                      const Limits& limits, Findings& findings) {
+  GraphInference inference(graph, limits, findings);
+  std::set<int32_t> entries;
+  for (const EntryPoint& entry : graph.entry_points)
+    entries.insert(entry.subgraph);
+  for (const int32_t index : entries) {
+    const Subgraph& subgraph = graph.subgraphs[index];
+    std::vector<Shape> inputs;
+    inputs.reserve(subgraph.inputs.size());
+    for (const TensorId id : subgraph.inputs)
+      inputs.push_back(choose(subgraph.tensors[id]));
+    inference.Infer(index, inputs);
+  }
+  // Those whose caller failed, or takes no interest in their shapes.
+  for (int32_t index = 0; index < std::ssize(graph.subgraphs); ++index) {
+    const Subgraph& subgraph = graph.subgraphs[index];
+    if (subgraph.reachable && !inference.was_called(index))
+      inference.Infer(index, std::vector<Shape>(subgraph.inputs.size()));
+  }
+  return inference.TakeFacts();
+}
+
+}  // namespace assay
