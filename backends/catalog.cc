@@ -1,1 +1,126 @@
 #include "backends/catalog.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "backends/cpu/cpu_backend.h"
+#include "backends/opencl/opencl_backend.h"
+#include "backends/reference/reference_backend.h"
+#include "backends/runtime/constants.h"
+#include "backends/runtime/partition.h"
+#include "base/text.h"
+
+namespace assay {
+namespace {
+
+constexpr BackendKind kAllBackends[] = {
+    BackendKind::kReference, BackendKind::kCpu, BackendKind::kOpenCl};
+
+bool IsAuto(std::string_view backend) {
+  return backend.empty() || backend == "auto";
+}
+
+void AddVerdict(const Partition& partition, v1::BackendVerdict& verdict) {
+  verdict.set_runnable(partition.obstacles.empty());
+  for (const std::string& obstacle : partition.obstacles)
+    verdict.add_reasons(obstacle);
+  if (!verdict.runnable()) return;
+  for (const Fallback& fallback : partition.fallbacks) {
+    v1::Fallback& out = *verdict.add_fallbacks();
+    out.set_operator_type(fallback.operator_type);
+    out.set_count(fallback.count);
+    out.set_reason(fallback.reason);
+    out.set_backend(BackendName(fallback.backend));
+  }
+}
+
+}  // namespace
+
+std::vector<DeviceInfo> ListDevices() {
+  std::vector<DeviceInfo> devices = ListOpenClDevices();
+  devices.insert(devices.begin(), DescribeCpu());
+  return devices;
+}
+
+absl::StatusOr<BackendKind> ChooseBackend(std::string_view backend,
+                                          std::span<const DeviceInfo> devices) {
+  const std::vector<DeviceInfo> opencl =
+      DevicesFor(BackendKind::kOpenCl, devices);
+  if (IsAuto(backend))
+    return opencl.empty() || opencl[0].kind == "cpu" ? BackendKind::kCpu
+                                                     : BackendKind::kOpenCl;
+  const auto* found = std::ranges::find(kAllBackends, backend, BackendName);
+  if (found == std::end(kAllBackends)) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("there is no backend ", Quote(backend),
+                     "; use auto, cpu, opencl or reference"));
+  }
+  if (*found == BackendKind::kOpenCl && opencl.empty())
+    return absl::FailedPreconditionError("no OpenCL device was found");
+  return *found;
+}
+
+std::vector<DeviceInfo> DevicesFor(BackendKind backend,
+                                   std::span<const DeviceInfo> devices) {
+  const BackendKind owner =
+      backend == BackendKind::kReference ? BackendKind::kCpu : backend;
+  std::vector<DeviceInfo> found;
+  std::ranges::copy_if(
+      devices, std::back_inserter(found),
+      [&](const DeviceInfo& device) { return device.backend == owner; });
+  std::ranges::sort(found, {}, [](const DeviceInfo& device) {
+    return std::pair(device.kind == "cpu", device.index);
+  });
+  return found;
+}
+
+absl::StatusOr<BackendChain> OpenBackends(BackendKind backend,
+                                          int device_index) {
+  BackendChain chain;
+  if (backend == BackendKind::kOpenCl) {
+    ASSIGN_OR_RETURN(chain.emplace_back(), MakeOpenClBackend(device_index));
+  }
+  if (backend != BackendKind::kReference) chain.push_back(MakeCpuBackend());
+  chain.push_back(MakeReferenceBackend());
+  return chain;
+}
+
+absl::StatusOr<BackendChain> OpenBackends(std::string_view backend) {
+  const bool may_be_opencl =
+      IsAuto(backend) || backend == BackendName(BackendKind::kOpenCl);
+  const std::vector<DeviceInfo> devices =
+      may_be_opencl ? ListOpenClDevices() : std::vector<DeviceInfo>();
+  ASSIGN_OR_RETURN(const BackendKind kind, ChooseBackend(backend, devices));
+  return OpenBackends(kind, kind == BackendKind::kOpenCl
+                                ? DevicesFor(kind, devices)[0].index
+                                : 0);
+}
+
+Validation Assess(ModelFiles files, const ValidateOptions& options) {
+  Validation validation = Validate(std::move(files), options);
+  std::optional<Graph> folded;
+  for (const BackendKind kind : kAllBackends) {
+    v1::BackendVerdict& verdict = *validation.report.add_backends();
+    verdict.set_name(BackendName(kind));
+    const absl::StatusOr<BackendChain> chain =
+        validation.model ? OpenBackends(verdict.name())
+                         : absl::InvalidArgumentError("the model is invalid");
+    if (!chain.ok()) {
+      AddVerdict({.obstacles = {std::string(chain.status().message())}},
+                 verdict);
+      continue;
+    }
+    const ValidatedModel& model = *validation.model;
+    if (chain->size() > 1 && !folded)
+      MarkFoldedConstants(folded.emplace(model.graph()), *chain->back(),
+                          options.limits);
+    AddVerdict(
+        PartitionGraph(model, chain->size() > 1 ? *folded : model.graph(),
+                       *chain, options.limits),
+        verdict);
+  }
+  return validation;
+}
+
+}  // namespace assay

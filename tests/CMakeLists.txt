@@ -1,7 +1,11 @@
 find_package(GTest CONFIG REQUIRED GLOBAL)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(re2 REQUIRED IMPORTED_TARGET GLOBAL re2)
 
 assay_library(assay_test_support SOURCES support/*.cc
-  DEPS assay_runtime assay_reference flatbuffers::flatbuffers GTest::gmock)
+  DEPS assay_runtime assay_reference flatbuffers::flatbuffers PkgConfig::re2 GTest::gmock)
+set_property(SOURCE support/model_text.cc PROPERTY COMPILE_DEFINITIONS
+  ASSAY_TFLITE_SCHEMA="${PROJECT_SOURCE_DIR}/validator/formats/tflite/tflite.fbs")
 
 # Each folder with C++ tests lists its own.
 file(GLOB_RECURSE lists CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)

@@ -41,6 +41,10 @@ class Program {
   std::vector<Schedule> schedules_;
 };
 
+// A failure, with the source operator that it happened at in front.
+absl::Status AtNode(const absl::Status& status, int32_t subgraph,
+                    const Node& node);
+
 }  // namespace assay
 
 #endif  // ASSAY_BACKENDS_RUNTIME_PROGRAM_H_

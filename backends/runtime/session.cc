@@ -1,1 +1,22 @@
 #include "backends/runtime/session.h"
+
+#include <utility>
+
+#include "backends/runtime/executor.h"
+#include "validator/report/fault.h"
+
+namespace assay {
+
+Session::Session(std::shared_ptr<const Program> program, int threads)
+    : executor_(std::make_unique<Executor>(std::move(program), threads)) {}
+
+Session::~Session() = default;
+
+absl::StatusOr<RunResult> Session::Run(const Request& request,
+                                       const Cancellation& cancellation) {
+  absl::StatusOr<RunResult> result = executor_->Run(request, cancellation);
+  if (!result.ok()) return Flatten(result.status());
+  return result;
+}
+
+}  // namespace assay

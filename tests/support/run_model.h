@@ -43,6 +43,9 @@ absl::StatusOr<std::shared_ptr<const ValidatedModel>> ModelFromText(
 // file states.
 std::vector<Array> RandomInputs(const ValidatedModel& model, uint32_t seed = 1);
 
+absl::StatusOr<Outcome> RunOn(Session& session,
+                              const std::vector<Array>& inputs);
+
 // Runs on `preferred`, with the reference added at the end of the chain.
 absl::StatusOr<Outcome> RunModel(std::shared_ptr<const ValidatedModel> model,
                                  const std::vector<Array>& inputs,

@@ -1,0 +1,256 @@
+#include "backends/runtime/frame.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "backends/runtime/constants.h"
+#include "backends/runtime/executor.h"
+#include "validator/ir/reach.h"
+#include "validator/report/findings.h"
+
+namespace assay {
+namespace {
+
+// Plans kept for one position in a subgraph.
+constexpr size_t kCachedStages = 16;
+
+void FillWithZeroPoint(const TensorView& variable) {
+  if (variable.dtype == DataType::kInt16) {
+    std::ranges::fill(variable.elements<int16_t>(),
+                      static_cast<int16_t>(variable.zero_point()));
+    return;
+  }
+  const int32_t value =
+      kEightBitTypes.contains(variable.dtype) ? variable.zero_point() : 0;
+  std::fill_n(variable.data, variable.byte_size(),
+              static_cast<std::byte>(value));
+}
+
+}  // namespace
+
+class Frame::StepContext final : public RequestContext {
+ public:
+  StepContext(Frame& frame, const NodeView& node, Step& step)
+      : RequestContext(node, step.inputs, step.outputs, step.scratch,
+                       frame.state_),
+        frame_(frame),
+        step_(step) {}
+
+  absl::Status AllocateOutput(int i, const Extents& dims) override {
+    const TensorId id = node().node().outputs[i];
+    const Shape shape = Shape::Of(dims);
+    // Backends were chosen for the shapes that validation found.
+    if (ProvablyDiffer(node().output(i).shape, shape) ||
+        Reach(shape.dims()) > node().graph().max_elements) {
+      return DataError(
+          "%s would have shape %s, but must have %s and at most %d elements",
+          TensorLabel(node().subgraph(), id), shape, node().output(i).shape,
+          node().graph().max_elements);
+    }
+    RETURN_IF_ERROR(frame_.Own(id, dims));
+    step_.outputs[i].dims = dims;
+    step_.outputs[i].data = frame_.DataOf(id);
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<std::span<const TensorView>> Call(
+      int index, std::span<const TensorView> arguments) override {
+    return frame_.executor_.FrameOf(node().node().subgraphs[index])
+        .Call(arguments);
+  }
+
+ private:
+  Frame& frame_;
+  Step& step_;
+};
+
+Frame::Frame(Executor& executor, int32_t index)
+    : executor_(executor),
+      state_(executor.state()),
+      index_(index),
+      subgraph_(executor.program().graph().subgraphs[index]),
+      schedule_(executor.program().schedule(index)),
+      own_buffers_(subgraph_.tensors.size()),
+      results_(subgraph_.outputs.size()) {
+  tensors_.dims.resize(subgraph_.tensors.size());
+  tensors_.data.resize(subgraph_.tensors.size());
+  for (TensorId id = 0; id < std::ssize(subgraph_.tensors); ++id) {
+    const Tensor& tensor = subgraph_.tensors[id];
+    if (tensor.is_variable()) variables_.push_back(id);
+    if (!tensor.is_constant()) continue;
+    tensors_.dims[id] = tensor.shape.extents();
+    tensors_.data[id] = ViewOf(tensor, {}).data;
+  }
+}
+
+absl::Status Frame::Enter() {
+  if (request_ == executor_.request_number()) return absl::OkStatus();
+  has_run_.assign(subgraph_.nodes.size(), false);
+  for (const TensorId id : variables_) {
+    RETURN_IF_ERROR(Own(id, subgraph_.tensors[id].stated_extents));
+    FillWithZeroPoint(Result(id));
+  }
+  request_ = executor_.request_number();
+  return absl::OkStatus();
+}
+
+absl::Status Frame::Own(TensorId id, const Extents& dims) {
+  RETURN_IF_ERROR(own_buffers_[id].Reserve(
+      ByteSize(subgraph_.tensors[id].dtype, Product(dims)), state_.budget()));
+  tensors_.dims[id] = dims;
+  tensors_.data[id] = own_buffers_[id].data();
+  return absl::OkStatus();
+}
+
+absl::Status Frame::SetInput(TensorId id, const Extents& dims,
+                             const std::byte* data) {
+  if (schedule_.liveness.last_uses[id] < 0) return absl::OkStatus();
+  const Tensor& tensor = subgraph_.tensors[id];
+  if (tensor.is_variable() && dims != tensor.stated_extents) {
+    return DataError("%s is a variable of shape %s, but is given %s",
+                     TensorLabel(subgraph_, id), tensor.shape, Shape::Of(dims));
+  }
+  RETURN_IF_ERROR(Own(id, dims));
+  const std::span bytes(DataOf(id), ByteSize(tensor.dtype, Product(dims)));
+  std::copy_n(data, bytes.size(), bytes.begin());
+  if (tensor.dtype == DataType::kBool) NormalizeBools(bytes);
+  return absl::OkStatus();
+}
+
+TensorView Frame::Result(TensorId id) const {
+  TensorView view = ViewOf(subgraph_.tensors[id], tensors_.dims[id]);
+  view.data = tensors_.data[schedule_.liveness.roots[id]];
+  return view;
+}
+
+absl::StatusOr<std::span<const TensorView>> Frame::Call(
+    std::span<const TensorView> arguments) {
+  RETURN_IF_ERROR(Enter());
+  for (size_t i = 0; i < arguments.size(); ++i)
+    RETURN_IF_ERROR(
+        SetInput(subgraph_.inputs[i], arguments[i].dims, arguments[i].data));
+  RETURN_IF_ERROR(Run());
+  for (size_t i = 0; i < results_.size(); ++i)
+    results_[i] = Result(subgraph_.outputs[i]);
+  return results_;
+}
+
+absl::Status Frame::Run() {
+  for (int32_t begin = 0; begin < std::ssize(subgraph_.nodes);) {
+    ASSIGN_OR_RETURN(Stage* const stage, FindStage(begin));
+    RETURN_IF_ERROR(PlaceTensors(*stage));
+    for (Step& step : stage->steps) RETURN_IF_ERROR(RunStep(step));
+    if (stage->device_arena_bytes > 0)
+      RETURN_IF_ERROR(state_.queue()->Finish());
+    begin = stage->end;
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Stage*> Frame::FindStage(int32_t begin) {
+  std::list<Stage>& cached = stages_[begin];
+  const auto found = std::ranges::find_if(cached, [&](const Stage& stage) {
+    return std::ranges::all_of(
+        stage.guards, [&](const Guard& guard) { return Holds(guard); });
+  });
+  if (found != cached.end()) {
+    cached.splice(cached.begin(), cached, found);
+    return &cached.front();
+  }
+  const Program& program = executor_.program();
+  ASSIGN_OR_RETURN(StageShapes shapes,
+                   InferStage(program, index_, begin, tensors_));
+  ASSIGN_OR_RETURN(Stage stage,
+                   PlanStage(program, index_, begin, tensors_,
+                             std::move(shapes), state_.queue() != nullptr));
+  if (cached.size() == kCachedStages) cached.pop_back();
+  return &cached.emplace_front(std::move(stage));
+}
+
+bool Frame::Holds(const Guard& guard) const {
+  if (tensors_.dims[guard.tensor] != guard.dims) return false;
+  const std::byte* data = tensors_.data[schedule_.liveness.roots[guard.tensor]];
+  return !guard.contents ||
+         *guard.contents == AsText({data, guard.contents->size()});
+}
+
+absl::Status Frame::PlaceTensors(const Stage& stage) {
+  RETURN_IF_ERROR(arena_.Reserve(stage.host_arena_bytes, state_.budget()));
+  RETURN_IF_ERROR(ReserveDeviceArena(stage.device_arena_bytes));
+  for (const Slot& slot : stage.slots) {
+    if (!slot.offset)
+      RETURN_IF_ERROR(
+          own_buffers_[slot.root].Reserve(slot.bytes, state_.budget()));
+    tensors_.data[slot.root] = slot.offset ? arena_.data() + *slot.offset
+                                           : own_buffers_[slot.root].data();
+  }
+  for (const auto& [id, dims] : stage.result_dims) tensors_.dims[id] = dims;
+  return absl::OkStatus();
+}
+
+absl::Status Frame::ReserveDeviceArena(int64_t bytes) {
+  if (bytes <= device_arena_bytes_) return absl::OkStatus();
+  device_arena_.reset();
+  state_.budget().GiveBack(std::exchange(device_arena_bytes_, 0));
+  RETURN_IF_ERROR(state_.budget().Take(bytes));
+  absl::StatusOr<std::unique_ptr<DeviceBuffer>> arena =
+      state_.queue()->Allocate(bytes);
+  if (!arena.ok()) {
+    state_.budget().GiveBack(bytes);
+    return arena.status();
+  }
+  device_arena_ = *std::move(arena);
+  device_arena_bytes_ = bytes;
+  return absl::OkStatus();
+}
+
+absl::Status Frame::RunStep(Step& step) {
+  if (step.action != Step::Action::kRun) {
+    const std::span<std::byte> host(tensors_.data[step.root], step.bytes);
+    return step.action == Step::Action::kUpload
+               ? state_.queue()->Upload(host, *device_arena_,
+                                        step.device_offset)
+               : state_.queue()->Download(*device_arena_, step.device_offset,
+                                          host);
+  }
+  if (const absl::Status status = RunKernel(step); !status.ok())
+    return AtNode(status, index_, subgraph_.nodes[step.node]);
+  if (const Assignment& assignment = schedule_.assignments[step.node];
+      assignment.counted) {
+    executor_.Count(assignment.backend->kind(), has_run_[step.node] ? 0 : 1,
+                    step.macs);
+    has_run_[step.node] = true;
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Frame::RunKernel(Step& step) {
+  RETURN_IF_ERROR(state_.CheckRunning());
+  if (step.kernel == nullptr) return absl::OkStatus();
+  const Node& node = subgraph_.nodes[step.node];
+  const auto address = [&](const std::vector<TensorId>& ids,
+                           std::vector<TensorView>& views) {
+    for (size_t i = 0; i < ids.size(); ++i) {
+      if (ids[i] == kNoTensor || subgraph_.tensors[ids[i]].is_constant())
+        continue;
+      if (step.on_device) {
+        views[i].device_buffer = device_arena_.get();
+      } else {
+        views[i].data = DataOf(ids[i]);
+      }
+    }
+  };
+  address(node.inputs, step.inputs);
+  address(node.outputs, step.outputs);
+  if (step.on_device) {
+    step.scratch.device_buffer = device_arena_.get();
+    step.scratch.device_offset = step.scratch_offset;
+  } else {
+    step.scratch.data = arena_.data() + step.scratch_offset;
+  }
+  StepContext context(
+      *this, NodeView(executor_.program().graph(), subgraph_, node), step);
+  return step.kernel->Run(context);
+}
+
+}  // namespace assay

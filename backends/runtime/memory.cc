@@ -1,0 +1,40 @@
+#include "backends/runtime/memory.h"
+
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "backends/runtime/arena_planner.h"
+#include "base/saturating.h"
+#include "base/status_macros.h"
+
+namespace assay {
+
+absl::Status MemoryBudget::Take(int64_t bytes) {
+  const int64_t total = SaturatingAdd(used_, bytes);
+  if (total > limits_.max_memory_bytes) {
+    return absl::ResourceExhaustedError(
+        absl::StrCat("it needs ", total, " bytes of memory or more, over ",
+                     DescribeLimit(limits_, &Limits::max_memory_bytes)));
+  }
+  used_ = total;
+  return absl::OkStatus();
+}
+
+absl::Status HostBuffer::Reserve(int64_t bytes, MemoryBudget& budget) {
+  if (data_ != nullptr && bytes <= capacity_) return absl::OkStatus();
+  data_.reset();
+  budget.GiveBack(std::exchange(capacity_, 0));
+  const int64_t capacity = AlignedSize(bytes);
+  RETURN_IF_ERROR(budget.Take(capacity));
+  data_.reset(
+      static_cast<std::byte*>(std::aligned_alloc(kTensorAlignment, capacity)));
+  if (data_ == nullptr) {
+    budget.GiveBack(capacity);
+    return absl::ResourceExhaustedError(
+        absl::StrCat("the system has no room for ", capacity, " more bytes"));
+  }
+  capacity_ = capacity;
+  return absl::OkStatus();
+}
+
+}  // namespace assay

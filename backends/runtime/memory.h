@@ -1,0 +1,48 @@
+#ifndef ASSAY_BACKENDS_RUNTIME_MEMORY_H_
+#define ASSAY_BACKENDS_RUNTIME_MEMORY_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <memory>
+
+#include "absl/status/status.h"
+#include "validator/ir/limits.h"
+
+namespace assay {
+
+// Counts bytes against Limits::max_memory_bytes.
+class MemoryBudget {
+ public:
+  explicit MemoryBudget(const Limits& limits) : limits_(limits) {}
+
+  // RESOURCE_EXHAUSTED, with nothing taken, past the limit.
+  absl::Status Take(int64_t bytes);
+  void GiveBack(int64_t bytes) { used_ -= bytes; }
+  int64_t used() const { return used_; }
+
+ private:
+  const Limits& limits_;
+  int64_t used_ = 0;
+};
+
+// Aligned host memory that only grows.
+class HostBuffer {
+ public:
+  // Afterwards data() is not null, even for 0 bytes. Growing loses the
+  // contents.
+  absl::Status Reserve(int64_t bytes, MemoryBudget& budget);
+  std::byte* data() const { return data_.get(); }
+
+ private:
+  struct Free {
+    void operator()(std::byte* data) const { std::free(data); }
+  };
+
+  std::unique_ptr<std::byte, Free> data_;
+  int64_t capacity_ = 0;
+};
+
+}  // namespace assay
+
+#endif  // ASSAY_BACKENDS_RUNTIME_MEMORY_H_

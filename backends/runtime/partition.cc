@@ -1,0 +1,169 @@
+#include "backends/runtime/partition.h"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "absl/strings/str_cat.h"
+#include "backends/runtime/constants.h"
+#include "base/text.h"
+#include "validator/ir/liveness.h"
+#include "validator/report/findings.h"
+
+namespace assay {
+namespace {
+
+// Finds the nodes that only compute with shapes, which stay on the host.
+class ShapeArithmetic {
+ public:
+  explicit ShapeArithmetic(const Subgraph& subgraph)
+      : subgraph_(subgraph), from_shapes_(subgraph.tensors.size()) {}
+
+  // Call for each node in turn.
+  bool Visit(const Node& node) {
+    const auto from_shapes = [&](TensorId id) {
+      return id != kNoTensor && from_shapes_[id];
+    };
+    const auto known = [&](TensorId id) {
+      return id == kNoTensor || from_shapes_[id] ||
+             subgraph_.tensors[id].is_constant();
+    };
+    const auto is_index = [&](TensorId id) {
+      return kIndexTypes.contains(subgraph_.tensors[id].dtype);
+    };
+    const bool found = node.kind == OpKind::kShape ||
+                       node.kind == OpKind::kRank ||
+                       (node.subgraphs.empty() &&
+                        std::ranges::any_of(node.inputs, from_shapes) &&
+                        std::ranges::all_of(node.inputs, known) &&
+                        std::ranges::all_of(node.outputs, is_index));
+    for (const TensorId id : node.outputs) from_shapes_[id] = found;
+    return found;
+  }
+
+ private:
+  const Subgraph& subgraph_;
+  std::vector<bool> from_shapes_;
+};
+
+class Partitioner {
+ public:
+  Partitioner(const Graph& graph, const BackendChain& backends,
+              const Limits& limits)
+      : graph_(graph), backends_(backends), limits_(limits) {}
+
+  Partition Run(const ValidatedModel& model) && {
+    partition_.assignments.resize(graph_.subgraphs.size());
+    for (int32_t index = 0; index < std::ssize(graph_.subgraphs); ++index) {
+      if (graph_.subgraphs[index].reachable) AssignSubgraph(index);
+    }
+    for (const auto& [key, count] : fallbacks_) {
+      const auto& [type, reason, backend] = key;
+      if (std::ssize(partition_.fallbacks) < limits_.max_findings)
+        partition_.fallbacks.push_back({ToUtf8(type), reason, backend, count});
+    }
+    for (const auto& [key, group] : refusals_) {
+      AddObstacle(absl::StrCat(
+          group.first,
+          group.count > 1 ? absl::StrCat(" and ", group.count - 1, " more")
+                          : "",
+          ": ", key.second));
+    }
+    CheckPorts();
+    CheckMemory(model.least_activation_bytes(), "its tensors take at least");
+    CheckMemory(DenseBytesOfSparseConstants(graph_),
+                "its sparse constants expand to");
+    return std::move(partition_);
+  }
+
+ private:
+  struct Refusals {
+    std::string first;
+    int64_t count = 0;
+  };
+
+  void AssignSubgraph(int32_t index) {
+    const Subgraph& subgraph = graph_.subgraphs[index];
+    ShapeArithmetic shape_arithmetic(subgraph);
+    for (const Node& node : subgraph.nodes) {
+      Assignment& assignment = partition_.assignments[index].emplace_back();
+      const bool on_shapes = shape_arithmetic.Visit(node);
+      if (SharesMemory(subgraph, node) || IsFolded(subgraph, node)) continue;
+      assignment.counted = !on_shapes && !IsView(node.kind);
+      const absl::StatusOr<const Backend*> backend =
+          Choose(NodeView(graph_, subgraph, node), assignment.counted);
+      if (backend.ok()) {
+        assignment.backend = *backend;
+        continue;
+      }
+      Refusals& refusals = refusals_[{node.origin.type,
+                                      std::string(backend.status().message())}];
+      if (refusals.count++ == 0)
+        refusals.first =
+            absl::StrCat("subgraph ", index, ", ", NodeLabel(node));
+    }
+  }
+
+  absl::StatusOr<const Backend*> Choose(const NodeView& node,
+                                        bool worth_tuning) {
+    if (node.kind() == OpKind::kOpaque)
+      return Decline("%s", node.attrs<OpaqueAttributes>().reason);
+    // The reference defines the result, so what it declines runs nowhere.
+    const Backend& reference = *backends_.back();
+    RETURN_IF_ERROR(reference.Supports(node));
+    if (!worth_tuning || backends_.size() == 1) return &reference;
+    const absl::Status preferred = backends_.front()->Supports(node);
+    if (preferred.ok()) return backends_.front().get();
+    const Backend& other = **std::find_if(
+        backends_.begin() + 1, backends_.end(),
+        [&](const auto& backend) { return backend->Supports(node).ok(); });
+    ++fallbacks_[{node.node().origin.type, std::string(preferred.message()),
+                  other.kind()}];
+    return &other;
+  }
+
+  void CheckPorts() {
+    const EntryPoint& main = graph_.entry_points[0];
+    for (const auto* ports : {&main.inputs, &main.outputs}) {
+      for (const Port& port : *ports) {
+        if (graph_.subgraphs[0].tensors[port.tensor].dtype !=
+            DataType::kVariant)
+          continue;
+        AddObstacle(
+            absl::StrCat(Quote(port.name),
+                         " is a variant, which no request or answer can hold"));
+      }
+    }
+  }
+
+  void CheckMemory(int64_t bytes, const char* what) {
+    if (bytes <= limits_.max_memory_bytes) return;
+    AddObstacle(
+        absl::StrCat(what, " ", bytes, " bytes, over ",
+                     DescribeLimit(limits_, &Limits::max_memory_bytes)));
+  }
+
+  void AddObstacle(std::string reason) {
+    if (partition_.obstacles.empty() ||
+        std::ssize(partition_.obstacles) < limits_.max_findings) {
+      partition_.obstacles.push_back(std::move(reason));
+    }
+  }
+
+  const Graph& graph_;
+  const BackendChain& backends_;
+  const Limits& limits_;
+  Partition partition_;
+  std::map<std::tuple<std::string_view, std::string, BackendKind>, int64_t>
+      fallbacks_;
+  std::map<std::pair<std::string_view, std::string>, Refusals> refusals_;
+};
+
+}  // namespace
+
+Partition PartitionGraph(const ValidatedModel& model, const Graph& graph,
+                         const BackendChain& backends, const Limits& limits) {
+  return Partitioner(graph, backends, limits).Run(model);
+}
+
+}  // namespace assay

@@ -1,0 +1,105 @@
+#ifndef ASSAY_BACKENDS_RUNTIME_STAGE_H_
+#define ASSAY_BACKENDS_RUNTIME_STAGE_H_
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "backends/kernel.h"
+#include "backends/runtime/program.h"
+
+namespace assay {
+
+// The tensors of one subgraph in mid-run.
+struct TensorTable {
+  // For each tensor.
+  std::vector<Extents> dims;
+  // For each root, on the host.
+  std::vector<std::byte*> data;
+};
+
+// Something about a tensor from before a stage that its plan was made for.
+struct Guard {
+  TensorId tensor;
+  Extents dims;
+  // Set if a shape was computed from them.
+  std::optional<std::string> contents;
+};
+
+struct InferredNode {
+  // Empty where the kernel decides.
+  std::vector<Extents> outputs;
+  int64_t macs = 0;
+  bool data_dependent = false;
+};
+
+// As many nodes as can have their shapes worked out before any of them runs.
+struct StageShapes {
+  std::vector<Guard> guards;
+  std::vector<InferredNode> nodes;
+};
+
+// Checks nodes from `begin` on with the request's shapes, and takes at least
+// one.
+absl::StatusOr<StageShapes> InferStage(const Program& program, int32_t subgraph,
+                                       int32_t begin,
+                                       const TensorTable& tensors);
+
+// One thing to do, in order.
+struct Step {
+  enum class Action : uint8_t { kRun, kUpload, kDownload };
+
+  Action action = Action::kRun;
+  // Of a transfer.
+  TensorId root = kNoTensor;
+  int64_t bytes = 0;
+  int64_t device_offset = 0;
+
+  // Of a run. Addresses in the views are filled in each time.
+  int32_t node = -1;
+  int64_t macs = 0;
+  bool on_device = false;
+  // Null if all of the outputs are empty.
+  std::unique_ptr<BoundKernel> kernel;
+  std::vector<TensorView> inputs;
+  std::vector<TensorView> outputs;
+  TensorView scratch;
+  int64_t scratch_offset = 0;
+};
+
+// Host memory for a root that a stage computes.
+struct Slot {
+  TensorId root;
+  int64_t bytes;
+  // In the arena. Unset if the tensor outlives the stage, and needs its own
+  // buffer.
+  std::optional<int64_t> offset;
+};
+
+// A run of nodes with shapes, kernels and memory settled. It can run again
+// whenever its guards hold. A subgraph with no data-dependent shapes is one
+// stage.
+struct Stage {
+  std::vector<Guard> guards;
+  // The node after its last.
+  int32_t end = 0;
+  std::vector<Slot> slots;
+  // Of the tensors that outlive it.
+  std::vector<std::pair<TensorId, Extents>> result_dims;
+  std::vector<Step> steps;
+  int64_t host_arena_bytes = 0;
+  int64_t device_arena_bytes = 0;
+};
+
+// Binds the kernels, and plans memory and transfers. Tensors stay on the device
+// between its kernels, and are on the host between stages.
+absl::StatusOr<Stage> PlanStage(const Program& program, int32_t subgraph,
+                                int32_t begin, const TensorTable& tensors,
+                                StageShapes shapes, bool has_device);
+
+}  // namespace assay
+
+#endif  // ASSAY_BACKENDS_RUNTIME_STAGE_H_
