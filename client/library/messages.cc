@@ -28,7 +28,8 @@ std::optional<v1::Report> ReportOf(const absl::Status& status) {
 }
 
 absl::Status WithReport(absl::Status status, const v1::Report& report) {
-  status.SetPayload(kReportUrl, absl::Cord(report.SerializeAsString()));
+  status.SetPayload(kReportUrl,
+                    absl::Cord(absl::string_view(report.SerializeAsString())));
   return status;
 }
 

@@ -13,8 +13,9 @@ constexpr char kHintPayload[] = "assay/hint";
 
 absl::Status MakeFault(Rule rule, const std::string& message) {
   absl::Status fault = absl::InvalidArgumentError(message);
-  fault.SetPayload(kRulePayload,
-                   absl::Cord(std::string(1, static_cast<char>(rule))));
+  fault.SetPayload(
+      kRulePayload,
+      absl::Cord(absl::string_view(std::string(1, static_cast<char>(rule)))));
   return fault;
 }
 
