@@ -29,27 +29,35 @@ const std::array<int32_t, kLastKnot + 1>& LogisticKnots() {
 
 }  // namespace
 
+template <typename Real>
+void Int16Table::Fit(absl::FunctionRef<Real(Real)> function, Real first,
+                     Real last, Real gain) {
+  const Real width = (last - first) / kPieces;
+  const auto steps = [&](Real x) { return function(x) * gain; };
+  const IntegerRange range = {INT16_MIN, INT16_MAX};
+  for (int i = 0; i < kPieces; ++i) {
+    const Real start = first + i * width;
+    const Real knot = std::round(steps(start));
+    const Real miss = std::round((knot + steps(first + (i + 1) * width)) / 2) -
+                      std::round(steps(start + width / 2));
+    knots_[i] = SaturateToRange(
+        std::isfinite(miss) ? knot - std::round(miss / 2) : knot, range);
+  }
+  knots_[kPieces] = SaturateToRange(std::round(steps(last)), range);
+}
+
 Int16Table::Int16Table(absl::FunctionRef<float(float)> function,
                        const Quantization& input, const Quantization& output) {
   const auto real = [](const Quantization& quantization, int32_t stored) {
     return quantization.scale() * (stored - quantization.zero_point());
   };
-  const float first = real(input, INT16_MIN);
-  const float last = real(input, INT16_MAX);
-  const float width = (last - first) / kPieces;
-  const float gain =
-      65536 / (real(output, INT16_MAX) - real(output, INT16_MIN));
-  const auto steps = [&](float x) { return function(x) * gain; };
-  const IntegerRange range = {INT16_MIN, INT16_MAX};
-  for (int i = 0; i < kPieces; ++i) {
-    const float start = first + i * width;
-    const float knot = std::round(steps(start));
-    const float miss = std::round((knot + steps(first + (i + 1) * width)) / 2) -
-                       std::round(steps(start + width / 2));
-    knots_[i] = SaturateToRange(
-        std::isfinite(miss) ? knot - std::round(miss / 2) : knot, range);
-  }
-  knots_[kPieces] = SaturateToRange(std::round(steps(last)), range);
+  Fit(function, real(input, INT16_MIN), real(input, INT16_MAX),
+      65536 / (real(output, INT16_MAX) - real(output, INT16_MIN)));
+}
+
+Int16Table::Int16Table(absl::FunctionRef<double(double)> function, double first,
+                       double last) {
+  Fit(function, first, last, 32768.0);
 }
 
 int32_t Int16Table::operator()(int32_t x) const {

@@ -16,11 +16,19 @@ class Int16Table {
  public:
   Int16Table(absl::FunctionRef<float(float)> function,
              const Quantization& input, const Quantization& output);
+  // Worked out in double, for inputs from `first` to `last` and results in
+  // steps of 2^-15.
+  Int16Table(absl::FunctionRef<double(double)> function, double first,
+             double last);
 
   int32_t operator()(int32_t x) const;
 
  private:
   static constexpr int kPieces = 512;
+
+  template <typename Real>
+  void Fit(absl::FunctionRef<Real(Real)> function, Real first, Real last,
+           Real gain);
 
   std::array<int16_t, kPieces + 1> knots_;
 };
