@@ -2,99 +2,83 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <span>
+#include <type_traits>
 
 #include "backends/reference/dispatch.h"
 #include "backends/reference/families.h"
-#include "backends/reference/quantized_softmax.h"
+#include "backends/reference/inverse_sqrt.h"
+#include "backends/reference/rows.h"
+#include "backends/reference/softmax.h"
 
 namespace assay::reference {
 namespace {
 
-// Calls `compute(input row, output row)` for each row along the last axis.
-template <typename In, typename Out, typename Compute>
-absl::Status ForEachRow(KernelContext& context, const Compute& compute) {
-  const auto input = context.input(0).elements<const In>();
-  const auto output = context.output().elements<Out>();
-  const size_t size = context.output().dims.back();
-  for (size_t start = 0; start < input.size(); start += size)
-    compute(input.subspan(start, size), output.subspan(start, size));
-  return absl::OkStatus();
+float SumOfSquares(std::span<const float> values) {
+  float sum = 0;
+  for (const float value : values) sum += value * value;
+  return sum;
 }
 
-template <typename T>
-T Saturate(int64_t value) {
-  return static_cast<T>(std::clamp<int64_t>(
-      value, std::numeric_limits<T>::min(), std::numeric_limits<T>::max()));
-}
-
-// Passes over NaN, which shows in the result all the same.
-template <typename T>
-T Largest(std::span<const T> row) {
-  T largest = std::numeric_limits<T>::lowest();
-  for (const T value : row) largest = std::max(largest, value);
-  return largest;
-}
-
-absl::Status FloatSoftmax(KernelContext& context) {
-  const float beta = context.attrs<SoftmaxAttributes>().beta;
-  return ForEachRow<float, float>(context, [&](auto row, auto output) {
-    const float largest = Largest(row);
-    float sum = 0;
-    for (size_t i = 0; i < row.size(); ++i) {
-      output[i] = std::exp((row[i] - largest) * beta);
-      sum += output[i];
-    }
-    for (float& value : output) value /= sum;
+absl::Status FloatL2Norm(const Operands& operands) {
+  const float epsilon = operands.attrs<L2NormAttributes>().epsilon;
+  return ForEachRow<float>(operands, [&](auto row, auto output) {
+    const float length = std::max(std::sqrt(SumOfSquares(row)), epsilon);
+    for (size_t i = 0; i < row.size(); ++i) output[i] = row[i] / length;
   });
 }
 
-// The output spans [0, 1) with all the values of its type.
-template <typename In, typename Out>
-absl::Status EightBitSoftmax(KernelContext& context) {
-  const SoftmaxTable table(context.attrs<SoftmaxAttributes>().beta,
-                           context.input(0).scale());
-  return ForEachRow<In, Out>(context, [&](auto row, auto output) {
-    const int largest = Largest(row);
-    int64_t sum = 0;
-    for (const In value : row) sum += table.Term(largest - value);
-    const SoftmaxReciprocal reciprocal(sum);
+// The input's scale cancels out, and the output's is 2^-7.
+template <typename T>
+absl::Status EightBitL2Norm(const Operands& operands) {
+  constexpr int kOutputFraction = 7;
+  // TFLite scales uint8 up before it rounds, and int8 as it rounds.
+  constexpr int kEarlyBits = std::is_signed_v<T> ? 0 : kOutputFraction;
+  const int32_t input_zero = operands.input(0).zero_point();
+  const int32_t output_zero = operands.output().zero_point();
+  return ForEachRow<T>(operands, [&](auto row, auto output) {
+    int64_t squares = 0;
+    for (const T value : row)
+      squares += (value - input_zero) * (value - input_zero);
+    Multiplier to_output = InverseSqrt(squares);
+    to_output.shift += kOutputFraction - kEarlyBits;
     for (size_t i = 0; i < row.size(); ++i) {
-      const int32_t share = reciprocal.Share(
-          table.exponentials[largest - row[i]], 8 * sizeof(Out));
-      output[i] = Saturate<Out>(share + std::numeric_limits<Out>::min());
+      output[i] = SaturateTo<T>(
+          output_zero +
+          Rescale((row[i] - input_zero) << kEarlyBits, to_output));
     }
   });
 }
 
-absl::Status RunSoftmax(KernelContext& context) {
+absl::Status RunL2Norm(KernelContext& context) {
   const DataType type = context.input(0).dtype;
-  if (type == DataType::kFloat32) return FloatSoftmax(context);
-  return Dispatch<int8_t, uint8_t>(type, [&]<typename T>() {
-    return context.output().dtype == type
-               ? EightBitSoftmax<T, T>(context)
-               : EightBitSoftmax<T, int16_t>(context);
-  });
+  if (type == DataType::kFloat32) return FloatL2Norm(context);
+  return Dispatch<int8_t, uint8_t>(
+      type, [&]<typename T>() { return EightBitL2Norm<T>(context); });
 }
 
-absl::Status SupportsSoftmax(const NodeView& node) {
-  if (node.input(0).dtype == DataType::kInt16)
-    return Decline("it takes no int16");
-  const Quantization& output = node.output().quantization;
-  if (kEightBitTypes.contains(node.input(0).dtype) &&
-      node.output().dtype == DataType::kInt16 &&
-      (output.zero_point() != INT16_MIN ||
-       std::abs(output.scale() * 65536 - 1) > 1e-3F)) {
-    return Decline(
-        "from 8 bits it writes int16 only with scale 1/65536 and zero point "
-        "-32768");
+absl::Status RunLocalResponseNorm(KernelContext& context) {
+  const auto& [radius, bias, alpha, beta] =
+      context.attrs<LocalResponseNormAttributes>();
+  const auto input = context.input(0).elements<const float>();
+  const int64_t channels = context.input(0).dims.back();
+  for (int64_t i = 0; i < std::ssize(input); ++i) {
+    RETURN_IF_ERROR(context.CheckRunning());
+    const int64_t before = std::min(radius, i % channels);
+    const int64_t after = std::min(radius, channels - 1 - i % channels);
+    const float squares =
+        SumOfSquares(input.subspan(i - before, before + 1 + after));
+    context.output().as<float>()[i] =
+        input[i] * std::pow(bias + alpha * squares, -beta);
   }
   return absl::OkStatus();
 }
 
 constexpr KernelEntry kKernels[] = {
-    {OpKind::kSoftmax, RunSoftmax, SupportsSoftmax},
+    {OpKind::kSoftmax, RunSoftmax},
+    {OpKind::kLogSoftmax, RunLogSoftmax},
+    {OpKind::kL2Norm, RunL2Norm},
+    {OpKind::kLocalResponseNorm, RunLocalResponseNorm},
 };
 
 }  // namespace

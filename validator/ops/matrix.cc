@@ -5,7 +5,6 @@
 #include "validator/ops/common.h"
 #include "validator/ops/families.h"
 #include "validator/ops/weighted_layer.h"
-#include "validator/report/findings.h"
 
 namespace assay {
 namespace {
@@ -23,36 +22,6 @@ constexpr LayerForm kMatMulForms[] = {
     {kInt8, {kInt8}, {kInt8}, {kInt32}},
     {kInt16, {kInt16, kInt8}},
 };
-
-// The tensor `id` has one element for each block of the weights.
-absl::Status CheckBlockTable(const OpContext& op, TensorId id, Dim blocks,
-                             TypeSet types) {
-  const Tensor& table = op.subgraph().tensors[id];
-  if (table.is_constant() && !table.sparsity && types.contains(table.dtype) &&
-      !ProvablyDiffer(table.shape.ElementCount(), blocks)) {
-    return absl::OkStatus();
-  }
-  return Fault(Rule::kTensorBlockQuant,
-               "%s is %s of shape %s, but %s needs a dense constant with an "
-               "element for each of its %s blocks, of %s",
-               TensorLabel(op.subgraph(), id), TypeName(table.dtype),
-               table.shape, op.Name(kLayerWeights), blocks, types.ToString());
-}
-
-absl::Status CheckBlocks(const OpContext& op, Dim units, Dim depth) {
-  const BlockQuantization& blocks =
-      *op.input(kLayerWeights).quantization.blocks;
-  if (blocks.block_size < 1 || depth.value_or(0) % blocks.block_size != 0) {
-    return Fault(Rule::kTensorBlockQuant,
-                 "%s has rows of %s, which blocks of %d do not tile",
-                 op.Name(kLayerWeights), depth, blocks.block_size);
-  }
-  const Dim count = units * FloorDiv(depth, blocks.block_size);
-  RETURN_IF_ERROR(CheckBlockTable(op, blocks.scales, count, kFloatTypes));
-  if (blocks.zero_points == kNoTensor) return absl::OkStatus();
-  return CheckBlockTable(op, blocks.zero_points, count,
-                         kIntegerTypes | kFloatTypes);
-}
 
 absl::Status CheckShuffled(const OpContext& op, Dim units, Dim depth) {
   constexpr int kMiddle = 128;
@@ -108,8 +77,6 @@ absl::Status InferFullyConnected(OpContext& op) {
   const Dim units = weights[0];
   const Dim depth = weights[1];
   RETURN_IF_ERROR(CheckLayerForm(op, kFullyConnectedForms, /*channel_axis=*/0));
-  if (ArithmeticOf(op) == LayerArithmetic::kBlockwise)
-    RETURN_IF_ERROR(CheckBlocks(op, units, depth));
   if (attributes.shuffled_weights)
     RETURN_IF_ERROR(CheckShuffled(op, units, depth));
   RETURN_IF_ERROR(CheckLayerBias(op, units, attributes.sum_type));

@@ -5,6 +5,7 @@
 
 #include "validator/ops/common.h"
 #include "validator/ops/families.h"
+#include "validator/ops/scale_checks.h"
 
 namespace assay {
 namespace {
@@ -40,16 +41,13 @@ absl::Status CheckQuantizedSoftmax(const OpContext& op) {
                ? CheckQuantizedOutput(op)
                : CheckFixedOutput(op, 256, RangeOf(type).min, kTolerance);
   }
-  if (const int32_t zero_point = op.input(0).quantization.zero_point()) {
-    return Fault(Rule::kTensorZeroPoint,
-                 "%s has zero point %d, but int16 activations must have 0",
-                 op.Name(0), zero_point);
-  }
+  RETURN_IF_ERROR(CheckInt16IsSymmetric(op));
   return CheckFixedOutput(op, 32768, 0, kTolerance);
 }
 
 absl::Status InferSoftmax(OpContext& op) {
-  RETURN_IF_ERROR(op.CheckType(0, kQuantizedTypes | TypeSet{kFloat32}));
+  RETURN_IF_ERROR(
+      op.CheckType(0, kQuantizedTypes | TypeSet{kFloat16, kFloat32}));
   const bool quantized = kQuantizedTypes.contains(op.type(0));
   const float beta = op.attrs<SoftmaxAttributes>().beta;
   if (!std::isfinite(beta) || beta <= 0) {
@@ -62,26 +60,26 @@ absl::Status InferSoftmax(OpContext& op) {
   return SetOutputOfRows(op, quantized ? op.output().dtype : op.type(0));
 }
 
-absl::Status InferLogSoftmax(OpContext& op) {
+// For an operator that keeps the type, and whose 8-bit output has a fixed
+// quantization. `int8_zero_point` is 128 higher for uint8.
+absl::Status InferFixedRange(OpContext& op, int steps, int int8_zero_point) {
   const DataType type = op.type(0);
   RETURN_IF_ERROR(op.CheckType(0, kEightBitTypes | TypeSet{kFloat32}));
   RETURN_IF_ERROR(op.CheckOutputType(0, {type}));
   if (type != kFloat32) {
     RETURN_IF_ERROR(CheckQuantizedInput(op, 0));
-    RETURN_IF_ERROR(CheckFixedOutput(op, 16, RangeOf(type).max));
+    RETURN_IF_ERROR(CheckFixedOutput(
+        op, steps, int8_zero_point + (type == kUint8 ? 128 : 0)));
   }
   return SetOutputOfRows(op, type);
 }
 
+absl::Status InferLogSoftmax(OpContext& op) {
+  return InferFixedRange(op, /*steps=*/16, /*int8_zero_point=*/127);
+}
+
 absl::Status InferL2Norm(OpContext& op) {
-  const DataType type = op.type(0);
-  RETURN_IF_ERROR(op.CheckType(0, kEightBitTypes | TypeSet{kFloat32}));
-  RETURN_IF_ERROR(op.CheckOutputType(0, {type}));
-  if (type != kFloat32) {
-    RETURN_IF_ERROR(CheckQuantizedInput(op, 0));
-    RETURN_IF_ERROR(CheckFixedOutput(op, 128, RangeOf(type).min + 128));
-  }
-  return SetOutputOfRows(op, type);
+  return InferFixedRange(op, /*steps=*/128, /*int8_zero_point=*/0);
 }
 
 absl::Status InferLocalResponseNorm(OpContext& op) {

@@ -6,8 +6,15 @@
 namespace assay {
 namespace {
 
+using enum DataType;
+
 constexpr int kImage = 0;
 constexpr int kSize = 1;
+
+constexpr TypeSet kBlendedTypes = kQuantizedTypes | TypeSet{kFloat32};
+constexpr TypeSet kCopiedTypes =
+    kBlendedTypes |
+    TypeSet{kBool, kUint16, kInt32, kUint32, kFloat16, kBfloat16};
 
 absl::StatusOr<Dims> RequestedSize(OpContext& op) {
   if (ProvablyDiffer(op.shape(kSize), Shape{2})) {
@@ -23,10 +30,9 @@ absl::StatusOr<Dims> RequestedSize(OpContext& op) {
 
 absl::Status InferResize(OpContext& op) {
   const auto& attributes = op.attrs<ResizeAttributes>();
-  RETURN_IF_ERROR(
-      op.CheckType(kImage, kQuantizedTypes | TypeSet{DataType::kFloat32}));
-  if (attributes.interpolation == Interpolation::kLinear &&
-      attributes.align_corners && attributes.half_pixel) {
+  const bool linear = attributes.interpolation == Interpolation::kLinear;
+  RETURN_IF_ERROR(op.CheckType(kImage, linear ? kBlendedTypes : kCopiedTypes));
+  if (linear && attributes.align_corners && attributes.half_pixel) {
     return op.Fail(
         "align_corners and half_pixel_centers are both set, but exclude each "
         "other");

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "validator/ops/common.h"
+#include "validator/ops/scale_checks.h"
 
 namespace assay {
 namespace {
@@ -64,16 +65,9 @@ absl::Status CheckIntegerWeights(const OpContext& op, const LayerForm& form,
 }
 
 absl::Status CheckQuantizedActivations(const OpContext& op) {
-  RETURN_IF_ERROR(CheckQuantizedInput(op, kLayerInput));
-  RETURN_IF_ERROR(CheckQuantizedOutput(op));
+  RETURN_IF_ERROR(CheckOperandScales(op, /*inputs=*/1));
   if (op.type(kLayerInput) != DataType::kInt16) return absl::OkStatus();
-  const int32_t in = op.input(kLayerInput).quantization.zero_point();
-  const int32_t out = op.output().quantization.zero_point();
-  if (in == 0 && out == 0) return absl::OkStatus();
-  return Fault(Rule::kTensorZeroPoint,
-               "%s has zero point %d, but int16 activations must have 0",
-               in != 0 ? op.Name(kLayerInput) : op.OutputName(),
-               in != 0 ? in : out);
+  return CheckInt16IsSymmetric(op);
 }
 
 absl::StatusOr<TypeSet> BiasTypes(const OpContext& op, DataType sum_type) {

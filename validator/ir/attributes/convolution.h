@@ -50,7 +50,7 @@ struct ConvAttributes {
   SlidingWindow window;
   FilterLayout filter_layout = FilterLayout::kOutputFirst;
   Activation activation = Activation::kNone;
-  // What the file says that int16 products are summed in, if it says so.
+  // What int16 products are summed in, unless the type of the bias decides.
   DataType sum_type = DataType::kUnknown;
 
   FilterAxes filter_axes() const {

@@ -19,7 +19,7 @@ struct FullyConnectedAttributes {
   // The uint8 weights lie in tiles of kShuffledUnits by kShuffledDepth, with
   // their top bits flipped. The output is int16.
   bool shuffled_weights = false;
-  // What the file says that int16 products are summed in, if it says so.
+  // What int16 products are summed in, unless the type of the bias decides.
   DataType sum_type = DataType::kUnknown;
 };
 

@@ -24,7 +24,8 @@ constexpr RuleInfo kRules[] = {
     {Rule::kBias, Severity::kError,
      "A bias has one element for each output channel and zero point 0. It is "
      "float32 with float input, int32 with 8-bit input, and int32 or int64 "
-     "with int16 input, as the operator's options say.",
+     "with int16 input, as the operator's options say; DEPTHWISE_CONV_2D takes "
+     "only int64 there.",
      "The kernel reads one element of that type for each channel, past the end "
      "of a smaller bias.",
      "Give the bias one element for each output channel, of the type that goes "

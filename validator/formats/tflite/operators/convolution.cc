@@ -19,6 +19,8 @@ absl::Status SetAttributes(const Options& options, FilterLayout layout,
                    OperatorReader::ClampActivation(options.activation()));
   if constexpr (requires { options.bias_type(); }) {
     ASSIGN_OR_RETURN(attributes.sum_type, ReadSumType(options.bias_type()));
+  } else if (layout == FilterLayout::kDepthwise) {
+    attributes.sum_type = DataType::kInt64;
   }
   node.attributes = std::move(attributes);
   return absl::OkStatus();
