@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "backends/reference/hybrid.h"
+#include "backends/reference/wide_values.h"
 #include "base/saturating.h"
 #include "validator/ir/elements.h"
 
@@ -148,25 +149,15 @@ void IntegerLayer::Store(int64_t position, int64_t row,
     const int64_t sum = sums[channel];
     const int64_t index = position * channels + channel;
     if (arithmetic_ == LayerArithmetic::kQuantized) {
-      StoreInteger(index, requantization_.Apply(
-                              SaturatingAdd(sum, bias_[channel]), channel));
+      StoreInteger(
+          operands_.output(), index,
+          requantization_.Apply(SaturatingAdd(sum, bias_[channel]), channel));
     } else if (arithmetic_ == LayerArithmetic::kPlainInteger) {
-      StoreInteger(index, static_cast<int32_t>(sum));
+      StoreInteger(operands_.output(), index, sum);
     } else {
       const float scale = row_scale(row) * weights.scale(channel);
       float_output_.Store(position, channel, static_cast<float>(sum) * scale);
     }
-  }
-}
-
-void IntegerLayer::StoreInteger(int64_t index, int32_t value) const {
-  const TensorView& output = operands_.output();
-  if (output.dtype == DataType::kInt32) {
-    output.as<int32_t>()[index] = value;
-  } else if (output.dtype == DataType::kInt16) {
-    output.as<int16_t>()[index] = static_cast<int16_t>(value);
-  } else {
-    output.as<uint8_t>()[index] = static_cast<uint8_t>(value);
   }
 }
 

@@ -87,7 +87,6 @@ class IntegerLayer {
 
  private:
   void QuantizeInput(const LayerPlan& plan);
-  void StoreInteger(int64_t index, int32_t value) const;
 
   const Operands& operands_;
   LayerArithmetic arithmetic_;

@@ -7,6 +7,7 @@ namespace assay {
 namespace {
 
 absl::Status CheckSymmetric(const Subgraph& subgraph, TensorId id) {
+  if (id == kNoTensor) return absl::OkStatus();
   const Tensor& tensor = subgraph.tensors[id];
   if (tensor.dtype != DataType::kInt16 || tensor.quantization.zero_point() == 0)
     return absl::OkStatus();
