@@ -1,0 +1,94 @@
+#ifndef ASSAY_BACKENDS_OPENCL_DEVICE_H_
+#define ASSAY_BACKENDS_OPENCL_DEVICE_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "backends/backend.h"
+#include "backends/opencl/api.h"
+#include "backends/opencl/discovery.h"
+#include "base/bytes.h"
+
+namespace assay::opencl {
+
+class Buffer final : public DeviceBuffer {
+ public:
+  explicit Buffer(Owned<cl_mem> memory) : memory_(std::move(memory)) {}
+
+  // Null for null, which is where an empty tensor lies.
+  static cl_mem MemoryOf(const DeviceBuffer* buffer) {
+    return buffer == nullptr
+               ? nullptr
+               : static_cast<const Buffer*>(buffer)->memory_.get();
+  }
+
+ private:
+  Owned<cl_mem> memory_;
+};
+
+// Read-only data on the device. Null if it is empty.
+using Constant = std::shared_ptr<const Buffer>;
+
+// A context on one device, with the programs and the weights that were sent
+// there. Thread-safe.
+class Device {
+ public:
+  static absl::StatusOr<std::shared_ptr<Device>> Open(
+      const DeviceDescription& description);
+  Device(DeviceDescription description, Owned<cl_context> context)
+      : description_(std::move(description)), context_(std::move(context)) {}
+
+  const Capabilities& capabilities() const { return description_.capabilities; }
+
+  // Builds one of kernels/sources.h, or finds it built. `defines` are compiler
+  // options, and never hold anything from a model. Lasts as long as the device.
+  absl::StatusOr<cl_program> Program(const char* source,
+                                     const std::string& defines);
+  // Arguments belong to a kernel object, so each user needs one of its own.
+  absl::StatusOr<Owned<cl_kernel>> NewKernel(cl_program program,
+                                             const char* name) const;
+  absl::StatusOr<Owned<cl_command_queue>> NewQueue() const;
+
+  absl::StatusOr<std::unique_ptr<Buffer>> Allocate(size_t bytes) const;
+  absl::StatusOr<Constant> Upload(ByteSpan bytes) const;
+  template <typename T>
+  absl::StatusOr<Constant> Upload(const std::vector<T>& elements) const {
+    return Upload(std::as_bytes(std::span(elements)));
+  }
+
+  // Gives operators that share a model's `data` one copy of it. `layout` tells
+  // apart the ways in which `upload` may arrange it. The result must not
+  // outlive `data`.
+  absl::StatusOr<Constant> Share(
+      ByteSpan data, std::vector<int64_t> layout,
+      const std::function<absl::StatusOr<Constant>()>& upload);
+
+ private:
+  using ConstantKey = std::tuple<const void*, size_t, std::vector<int64_t>>;
+
+  absl::StatusOr<Owned<cl_program>> Build(const char* source,
+                                          const std::string& defines) const;
+  std::string BuildLog(cl_program program) const;
+  absl::StatusOr<std::unique_ptr<Buffer>> NewBuffer(cl_mem_flags flags,
+                                                    size_t bytes,
+                                                    const void* data) const;
+
+  DeviceDescription description_;
+  Owned<cl_context> context_;
+  std::mutex mutex_;
+  std::map<std::pair<const void*, std::string>, Owned<cl_program>> programs_;
+  std::map<ConstantKey, std::weak_ptr<const Buffer>> constants_;
+};
+
+}  // namespace assay::opencl
+
+#endif  // ASSAY_BACKENDS_OPENCL_DEVICE_H_

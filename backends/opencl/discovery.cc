@@ -1,0 +1,138 @@
+#include "backends/opencl/discovery.h"
+
+#include <algorithm>
+#include <bit>
+#include <mutex>
+#include <string>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "base/bytes.h"
+#include "base/text.h"
+
+namespace assay::opencl {
+namespace {
+
+// A whole number of warps or wavefronts on current GPUs.
+constexpr size_t kPreferredGroupSize = 64;
+
+// Reads one device's properties, and remembers whether any read failed.
+class Properties {
+ public:
+  Properties(cl_platform_id platform, cl_device_id device)
+      : platform_(platform), device_(device) {}
+
+  // Of a list, the first element.
+  template <typename T>
+  T Number(cl_device_info name) {
+    const std::string bytes = Read(clGetDeviceInfo, device_, name);
+    return bytes.size() < sizeof(T) ? 0 : LoadUnaligned<T>(bytes.data());
+  }
+  std::string Text(cl_device_info name) {
+    return Trim(Read(clGetDeviceInfo, device_, name));
+  }
+  std::string PlatformName() {
+    return Trim(Read(clGetPlatformInfo, platform_, CL_PLATFORM_NAME));
+  }
+  bool ok() const { return ok_; }
+
+ private:
+  template <typename Function, typename Object>
+  std::string Read(Function get, Object object, cl_uint name) {
+    size_t size = 0;
+    ok_ = ok_ && get(object, name, 0, nullptr, &size) == CL_SUCCESS;
+    std::string bytes(size, '\0');
+    ok_ = ok_ && get(object, name, size, bytes.data(), nullptr) == CL_SUCCESS;
+    return bytes;
+  }
+
+  static std::string Trim(const std::string& terminated) {
+    std::string text = ToUtf8(terminated.substr(0, terminated.find('\0')));
+    absl::StripAsciiWhitespace(&text);
+    return text;
+  }
+
+  cl_platform_id platform_;
+  cl_device_id device_;
+  bool ok_ = true;
+};
+
+// The full profile has the 64-bit integers that fixed-point arithmetic needs.
+bool IsUsable(Properties& device) {
+  return device.Number<cl_bool>(CL_DEVICE_AVAILABLE) &&
+         device.Number<cl_bool>(CL_DEVICE_COMPILER_AVAILABLE) &&
+         device.Number<cl_bool>(CL_DEVICE_ENDIAN_LITTLE) &&
+         device.Text(CL_DEVICE_PROFILE) == "FULL_PROFILE" &&
+         device.Text(CL_DEVICE_OPENCL_C_VERSION) >= "OpenCL C 1.2";
+}
+
+const char* KindName(cl_device_type type) {
+  if (type & CL_DEVICE_TYPE_CPU) return "cpu";
+  return type & CL_DEVICE_TYPE_GPU ? "gpu" : "accelerator";
+}
+
+DeviceInfo ReadInfo(Properties& device, int index) {
+  return {
+      .id = absl::StrCat("opencl:", index),
+      .backend = BackendKind::kOpenCl,
+      .index = index,
+      .name = device.Text(CL_DEVICE_NAME),
+      .kind = KindName(device.Number<cl_device_type>(CL_DEVICE_TYPE)),
+      .compute_units = device.Number<cl_int>(CL_DEVICE_MAX_COMPUTE_UNITS),
+      .memory_bytes = device.Number<cl_long>(CL_DEVICE_GLOBAL_MEM_SIZE),
+      .details = absl::StrCat(device.PlatformName(), ", driver ",
+                              device.Text(CL_DRIVER_VERSION)),
+  };
+}
+
+Capabilities ReadCapabilities(Properties& device) {
+  const size_t largest_group =
+      std::min(device.Number<size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE),
+               device.Number<size_t>(CL_DEVICE_MAX_WORK_ITEM_SIZES));
+  const auto floats =
+      device.Number<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG);
+  return {
+      .max_allocation = device.Number<cl_long>(CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+      .group_size = static_cast<int>(std::bit_floor(
+          std::clamp<size_t>(largest_group, 1, kPreferredGroupSize))),
+      .exact_division = (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
+  };
+}
+
+// Calls a function that lists objects, once for their count and once for them.
+// Having none is an error to OpenCL, so any error gives an empty list.
+template <typename Object, typename Function, typename... Arguments>
+std::vector<Object> List(Function list, Arguments... arguments) {
+  cl_uint count = 0;
+  if (list(arguments..., 0, nullptr, &count) != CL_SUCCESS) return {};
+  std::vector<Object> objects(count);
+  if (list(arguments..., count, objects.data(), nullptr) != CL_SUCCESS) {
+    return {};
+  }
+  return objects;
+}
+
+}  // namespace
+
+std::vector<DeviceDescription> DiscoverDevices() {
+  // A driver starts up inside the first listing, where not all are thread-safe.
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+
+  std::vector<DeviceDescription> found;
+  for (cl_platform_id platform : List<cl_platform_id>(clGetPlatformIDs)) {
+    for (cl_device_id id :
+         List<cl_device_id>(clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL)) {
+      Properties device(platform, id);
+      DeviceDescription description = {
+          platform, id, ReadInfo(device, static_cast<int>(found.size())),
+          ReadCapabilities(device)};
+      if (IsUsable(device) && device.ok()) {
+        found.push_back(std::move(description));
+      }
+    }
+  }
+  return found;
+}
+
+}  // namespace assay::opencl

@@ -1,0 +1,34 @@
+#ifndef ASSAY_BACKENDS_OPENCL_DISCOVERY_H_
+#define ASSAY_BACKENDS_OPENCL_DISCOVERY_H_
+
+#include <cstdint>
+#include <vector>
+
+#include "backends/backend_kind.h"
+#include "backends/opencl/api.h"
+
+namespace assay::opencl {
+
+struct Capabilities {
+  // The bytes of the largest buffer.
+  int64_t max_allocation = 0;
+  // The work-items in each group of every launch: a power of two.
+  int group_size = 1;
+  // Float division can round as IEEE 754 says, and so as the reference does.
+  bool exact_division = false;
+};
+
+struct DeviceDescription {
+  cl_platform_id platform = nullptr;
+  cl_device_id id = nullptr;
+  DeviceInfo info;
+  Capabilities capabilities;
+};
+
+// The devices that can build and run our kernels, in the loader's order. One
+// whose driver fails to describe it is left out, and hides no other.
+std::vector<DeviceDescription> DiscoverDevices();
+
+}  // namespace assay::opencl
+
+#endif  // ASSAY_BACKENDS_OPENCL_DISCOVERY_H_

@@ -1,0 +1,22 @@
+#ifndef ASSAY_BACKENDS_OPENCL_KERNELS_SOURCES_H_
+#define ASSAY_BACKENDS_OPENCL_KERNELS_SOURCES_H_
+
+// The text of each file in this folder, which the build embeds.
+
+namespace assay::opencl::source {
+
+// These two start every program.
+extern const char kParameters[];
+extern const char kCommon[];
+
+extern const char kConvolution[];
+extern const char kElementwise[];
+extern const char kMovement[];
+extern const char kPooling[];
+extern const char kReduction[];
+extern const char kRowQuantization[];
+extern const char kSoftmax[];
+
+}  // namespace assay::opencl::source
+
+#endif  // ASSAY_BACKENDS_OPENCL_KERNELS_SOURCES_H_

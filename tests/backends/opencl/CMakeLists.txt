@@ -1,0 +1,1 @@
+assay_test(opencl_test SOURCES *.cc DEPS assay_opencl)
