@@ -17,7 +17,13 @@ def litert_run(model, inputs, resolver=OpResolverType.BUILTIN_REF):
     for port, array in ports:
         interpreter.set_tensor(port["index"], array)
     interpreter.invoke()
-    return [interpreter.get_tensor(port["index"]) for port in interpreter.get_output_details()]
+    # An empty tensor may have no memory, which `get_tensor` refuses.
+    return [
+        np.zeros(port["shape"], port["dtype"])
+        if 0 in port["shape"]
+        else interpreter.get_tensor(port["index"])
+        for port in interpreter.get_output_details()
+    ]
 
 
 def random_array(rng, dtype, shape):
