@@ -143,6 +143,23 @@ void MakeOpaque(const Subgraph& subgraph, Node& node) {
   node.subgraphs.clear();
 }
 
+// LiteRT lets RESHAPE name a shape operand that has no axes and never gets a
+// value. Only the whole subgraph tells it from a result of unknown rank.
+void DropUnwrittenShapes(Subgraph& subgraph) {
+  std::vector<bool> written(subgraph.tensors.size());
+  for (const TensorId id : subgraph.inputs) written[id] = true;
+  for (const Node& node : subgraph.nodes) {
+    for (const TensorId id : node.outputs) written[id] = true;
+  }
+  for (Node& node : subgraph.nodes) {
+    if (node.kind == OpKind::kReshape && node.inputs.size() == 2 &&
+        !written[node.inputs[1]] &&
+        subgraph.tensors[node.inputs[1]].stated_extents.empty()) {
+      node.inputs.pop_back();
+    }
+  }
+}
+
 }  // namespace
 
 OperatorImporter::OperatorImporter(File& file, Findings& findings)
@@ -192,6 +209,7 @@ void OperatorImporter::Import(int32_t index,
       findings_.Check(status, {index, i});
     }
   }
+  if (!subgraph.incomplete) DropUnwrittenShapes(subgraph);
 }
 
 absl::Status OperatorImporter::ImportNode(const fb::Operator& op,
