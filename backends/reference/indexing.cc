@@ -132,21 +132,34 @@ int64_t OrderKey(const TensorView& tensor, int64_t index) {
 // A sort key and the position that it came from.
 using Keyed = std::pair<int64_t, int64_t>;
 
+// The `k` largest of `length` elements from `first` on, the largest first.
+std::vector<Keyed> Largest(const TensorView& input, int64_t first,
+                           int64_t length, int64_t k) {
+  // Keys are inverted, so the top of the heap is the next to be dropped.
+  std::vector<Keyed> heap;
+  for (int64_t i = 0; i < length; ++i) {
+    const Keyed candidate = {~OrderKey(input, first + i), i};
+    if (i >= k) {
+      if (heap.front() < candidate) continue;
+      std::pop_heap(heap.begin(), heap.end());
+      heap.pop_back();
+    }
+    heap.push_back(candidate);
+    std::push_heap(heap.begin(), heap.end());
+  }
+  std::sort_heap(heap.begin(), heap.end());
+  return heap;
+}
+
 absl::Status RunTopK(KernelContext& context) {
   const TensorView& input = context.input(0);
   const int64_t length = input.dims.back();
   const int64_t k = context.output(0).dims.back();
-  RETURN_IF_ERROR(context.Charge(length * sizeof(Keyed)));
-  std::vector<Keyed> order(length);
-  for (int64_t row = 0, rows = input.count() / length; row < rows; ++row) {
-    for (int64_t i = 0; i < length; ++i) {
-      order[i] = {~OrderKey(input, row * length + i), i};
-    }
-    std::partial_sort(order.begin(), order.begin() + k, order.end());
-    for (int64_t i = 0; i < k; ++i) {
-      CopyRun(input, row * length + order[i].second, context.output(0),
-              row * k + i, 1);
-      StoreInteger(context.output(1), row * k + i, order[i].second);
+  int64_t written = 0;
+  for (int64_t first = 0; first < input.count(); first += length) {
+    for (const auto& [key, index] : Largest(input, first, length, k)) {
+      CopyRun(input, first + index, context.output(0), written, 1);
+      StoreInteger(context.output(1), written++, index);
     }
   }
   return absl::OkStatus();

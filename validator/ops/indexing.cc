@@ -40,8 +40,8 @@ absl::Status InferGather(OpContext& op) {
       attrs.batch_axes + (attrs.batch_axes < 0 ? std::ssize(indices) : 0);
   if (batch_axes < 0 || batch_axes > axis || batch_axes > std::ssize(indices)) {
     return op.Fail(
-        "the number of batch axes is %d, but must fit %s, of rank %d, and not "
-        "pass axis %d",
+        "the number of batch axes is %d, but %s has rank %d and the gathered "
+        "axis is %d, and it may exceed neither",
         attrs.batch_axes, op.Name(kIndices), indices.size(), axis);
   }
   Dims output(data.begin(), data.begin() + axis);

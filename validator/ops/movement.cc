@@ -21,15 +21,16 @@ absl::Status SetShape(OpContext& op, Shape shape) {
   return op.SetOutput(0, op.type(kInput), std::move(shape));
 }
 
-// The axes that `input` lists, counted from the front.
+// The axes that `input` lists, counted from the front. One that the tensor
+// lacks is a fault under `range_rule`.
 absl::StatusOr<std::vector<int64_t>> DistinctAxes(OpContext& op, int input,
-                                                  int rank) {
+                                                  int rank, Rule range_rule) {
   ASSIGN_OR_RETURN(std::vector<int64_t> axes, op.Integers(input));
   std::vector<bool> seen(rank);
   for (int64_t& axis : axes) {
     if (axis < -rank || axis >= rank) {
-      return op.Fail("%s lists axis %d, but %s has rank %d", op.Name(input),
-                     axis, op.Name(kInput), rank);
+      return Fault(range_rule, "%s lists axis %d, but %s has rank %d",
+                   op.Name(input), axis, op.Name(kInput), rank);
     }
     if (axis < 0) axis += rank;
     if (seen[axis]) {
@@ -50,7 +51,7 @@ absl::Status InferTranspose(OpContext& op) {
       CheckShape(op, kPermutation, {rank}, "one element for each axis"));
   RETURN_IF_ERROR(SetShape(op, Shape::OfRank(rank)));
   ASSIGN_OR_RETURN(const std::vector<int64_t> axes,
-                   DistinctAxes(op, kPermutation, rank));
+                   DistinctAxes(op, kPermutation, rank, Rule::kTranspose));
   Dims output;
   for (const int64_t axis : axes) output.push_back(input[axis]);
   RETURN_IF_ERROR(SetShape(op, std::move(output)));
@@ -68,7 +69,7 @@ absl::Status InferReverse(OpContext& op) {
   RETURN_IF_ERROR(SetOutputLike(op, kInput, op.shape(kInput)));
   ASSIGN_OR_RETURN(const Dims input, op.RankedShape(kInput));
   ASSIGN_OR_RETURN(const std::vector<int64_t> axes,
-                   DistinctAxes(op, kAxes, input.size()));
+                   DistinctAxes(op, kAxes, input.size(), Rule::kAxis));
   if (axes.empty() ||
       std::ranges::max(axes) - std::ranges::min(axes) >= std::ssize(axes)) {
     return op.Fail(

@@ -115,11 +115,12 @@ absl::Status CheckConcatQuantization(OpContext& op, int part) {
   return CheckQuantizedOutput(op);
 }
 
-// TFLite joins scalars only while it folds constants and shapes.
+// TFLite joins scalars only while it folds constants, and the integers that
+// follow from shapes.
 absl::Status ConcatScalars(OpContext& op) {
   RETURN_IF_ERROR(op.Axis(op.attrs<AxisAttributes>().axis, 1).status());
   for (int i = 0; i < op.input_count(); ++i) {
-    if (!op.input(i).is_constant() && !op.TrackedElements(i)) {
+    if (!op.input(i).is_constant() && !kIndexTypes.contains(op.type(i))) {
       RETURN_IF_ERROR(op.ShapeOfRank(i, 1, INT32_MAX).status());
     }
   }
@@ -279,7 +280,7 @@ absl::Status InferStridedSlice(OpContext& op) {
   const absl::StatusOr<ResolvedSlice> slice = ResolveStridedSlice(
       op.attrs<StridedSliceAttributes>(), input, begins, ends, strides);
   if (!slice.ok()) {
-    return op.Fail("%s, of shape %s, cannot be sliced: %s", op.Name(kInput),
+    return op.Fail("%s has shape %s and cannot be sliced: %s", op.Name(kInput),
                    op.shape(kInput), slice.status().message());
   }
   RETURN_IF_ERROR(op.SetOutput(0, op.type(kInput), slice->output));

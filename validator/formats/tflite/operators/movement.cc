@@ -17,10 +17,12 @@ absl::Status ImportMirrorPad(OperatorReader& reader, Node& node) {
                    reader.Options<fb::MirrorPad>(fb::Options::MirrorPad));
   ASSIGN_OR_RETURN(const int mode,
                    OperatorReader::Enum("mode", options->mode(), 2));
-  // Without options LiteRT does not fall back on the schema's default.
-  const bool reflects = mode == 0 && reader.has_options();
+  if (!reader.has_options()) {
+    return Fault(Rule::kTfliteOptions,
+                 "the options are absent, but this operator needs their mode");
+  }
   node.attributes =
-      PadAttributes{reflects ? PadMode::kReflect : PadMode::kSymmetric};
+      PadAttributes{mode == 0 ? PadMode::kReflect : PadMode::kSymmetric};
   return absl::OkStatus();
 }
 
