@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "backends/reference/quantized_math.h"
-
 namespace assay::reference {
 namespace {
 
@@ -26,6 +24,17 @@ RowQuantization AsymmetricFor(double least, double most) {
 
 }  // namespace
 
+RowQuantizer::RowQuantizer(FloatRange extremes, bool asymmetric)
+    : range(asymmetric ? kAsymmetric : kSymmetric) {
+  const auto [least, most] = extremes;
+  if (least == most) return;
+  const float magnitude = std::max(-least, most);
+  quantization = asymmetric ? AsymmetricFor(least, most)
+                            : RowQuantization{magnitude / kSymmetric.max};
+  steps_per_unit =
+      asymmetric ? 1 / quantization.scale : kSymmetric.max / magnitude;
+}
+
 RowQuantization QuantizeRow(std::span<const float> row, bool asymmetric,
                             std::span<int8_t> stored) {
   float least = 0;
@@ -34,22 +43,14 @@ RowQuantization QuantizeRow(std::span<const float> row, bool asymmetric,
     least = std::min(least, value);
     most = std::max(most, value);
   }
-  if (least == most) {
-    std::ranges::fill(stored, 0);
-    return {};
-  }
-  const float magnitude = std::max(-least, most);
-  const RowQuantization quantization =
-      asymmetric ? AsymmetricFor(least, most)
-                 : RowQuantization{magnitude / kSymmetric.max};
-  const float steps_per_unit =
-      asymmetric ? 1 / quantization.scale : kSymmetric.max / magnitude;
+  const RowQuantizer quantizer({least, most}, asymmetric);
   std::ranges::transform(row, stored.begin(), [&](float value) {
-    return static_cast<int8_t>(SaturateToRange(
-        std::round(quantization.zero_point + value * steps_per_unit),
-        asymmetric ? kAsymmetric : kSymmetric));
+    return static_cast<int8_t>(
+        SaturateToRange(std::round(quantizer.quantization.zero_point +
+                                   value * quantizer.steps_per_unit),
+                        quantizer.range));
   });
-  return quantization;
+  return quantizer.quantization;
 }
 
 }  // namespace assay::reference

@@ -6,12 +6,24 @@
 #include <cstdint>
 #include <span>
 
+#include "backends/reference/quantized_math.h"
+
 namespace assay::reference {
 
 // real = scale * (stored - zero_point).
 struct RowQuantization {
   float scale = 1;
   int32_t zero_point = 0;
+};
+
+// stored = round(zero point + real * steps_per_unit), held to `range`.
+struct RowQuantizer {
+  // `extremes` are those of the row and 0.
+  RowQuantizer(FloatRange extremes, bool asymmetric);
+
+  RowQuantization quantization;
+  float steps_per_unit = 0;
+  IntegerRange range;
 };
 
 // Fills `stored`, which is as long as `row`. The range of a symmetric row maps
