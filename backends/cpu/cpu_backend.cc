@@ -15,9 +15,10 @@ namespace {
 
 // Of the entries for a kind, the first that supports a node gets it.
 constexpr const KernelEntry* kEntries[] = {
-    &kConvolutionKernel,
-    &kFullyConnectedKernel,
-    &kPoolKernel,
+    &kConvolutionKernel, &kFullyConnectedKernel, &kPoolKernel,
+    &kSoftmaxKernel,     &kReduceKernel,         &kUnaryKernel,
+    &kQuantizeKernel,    &kDequantizeKernel,     &kBytesWithConstantKernel,
+    &kBinaryKernel,
 };
 
 absl::StatusOr<const KernelEntry*> Find(const NodeView& node) {

@@ -2,7 +2,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "backends/cpu/bytes.h"
+#include "backends/cpu/arithmetic.h"
 #include "backends/cpu/layers.h"
 #include "backends/cpu/simd/depthwise.h"
 #include "backends/cpu/staging.h"
@@ -35,14 +35,12 @@ class DepthwiseLayer {
             RoundUp(weights.outputs + kWraparound / 2, kWraparound / 2)),
         tables_(taps_ * table_size_ * ElementBytes(word_)),
         biases_(table_size_ * kWordBytes),
-        encoding_(EncodingOf(node.input(0))),
-        clamp_(reference::ActivationRange(ActivationOf(node))) {
-    if (weights.is_float()) {
-      Pack<float, float>();
-    } else {
-      Pack<int16_t, int32_t>();
-      requantization_ = RequantizationOf(node, weights.outputs);
-    }
+        arithmetic_(node, weights, word_, target) {
+    weights.is_float() ? Pack<float, float>() : Pack<int16_t, int32_t>();
+  }
+
+  size_t ScratchBytes(const Operands& operands) const {
+    return arithmetic_.ScratchBytes(operands);
   }
 
   Plan MakePlan(const Operands& operands, int available_threads) const {
@@ -60,10 +58,12 @@ class DepthwiseLayer {
     return {threads, tiling, staging, std::move(taps)};
   }
 
-  void Run(const Plan& plan, KernelContext& context) const {
-    ForEachTask(context, plan.threads, plan.tiling.count(), [&](int64_t task) {
-      RunTile(plan, plan.tiling[task], context);
-    });
+  absl::Status Run(const Plan& plan, KernelContext& context) const {
+    const std::byte* input = arithmetic_.PrepareInput(context);
+    return ForEachTask(context, plan.threads, plan.tiling.count(),
+                       [&](int64_t task) {
+                         RunTile(plan, plan.tiling[task], input, context);
+                       });
   }
 
  private:
@@ -97,41 +97,43 @@ class DepthwiseLayer {
     return {window, std::min(rows, DivideUp(height, threads)), columns};
   }
 
-  void RunTile(const Plan& plan, const Tile& tile,
-               const Operands& operands) const {
+  void RunTile(const Plan& plan, const Tile& tile, const std::byte* input,
+               const KernelContext& context) const {
     const int64_t channels = weights_.outputs;
     const int64_t width = tile.columns * channels;
-    const int64_t output_stride = operands.output().dims[2] * channels;
+    const int64_t output_stride = context.output().dims[2] * channels;
     const int64_t first_output = tile.first_pixel * channels;
-    const bool in_place = weights_.is_float();
+    const bool in_place = arithmetic_.is_float();
 
     std::byte* memory = TileMemory(
         plan.staging.bytes() + (in_place ? 0 : tile.rows * width * kWordBytes));
-    std::byte* sums =
-        in_place ? operands.output().data + first_output * sizeof(float)
-                 : memory + plan.staging.bytes();
-    Depthwise(target_, word_,
-              {.input = plan.staging.Stage(target_, operands.input(0).data,
-                                           encoding_, tile, memory),
-               .input_stride = plan.staging.row_stride(),
-               .taps = plan.taps,
-               .rows = tile.rows,
-               .width = width,
-               .weights = tables_.as(),
-               .biases = biases_.as(),
-               .channels = channels,
-               .table_size = table_size_,
-               .output = sums,
-               .output_stride = in_place ? output_stride : width,
-               .min = clamp_.min,
-               .max = clamp_.max});
+    std::byte* sums = in_place
+                          ? context.output().data + first_output * sizeof(float)
+                          : memory + plan.staging.bytes();
+    Depthwise(
+        target_, word_,
+        {.input = plan.staging.Stage(
+             target_, input, arithmetic_.InputEncoding(context, tile.image),
+             tile, memory),
+         .input_stride = plan.staging.row_stride(),
+         .taps = plan.taps,
+         .rows = tile.rows,
+         .width = width,
+         .weights = tables_.as(),
+         .biases = biases_.as(),
+         .channels = channels,
+         .table_size = table_size_,
+         .output = sums,
+         .output_stride = in_place ? output_stride : width,
+         .min = arithmetic_.clamp().min,
+         .max = arithmetic_.clamp().max});
     if (in_place) return;
-    Requantize(target_, requantization_,
-               {.sums = reinterpret_cast<const int32_t*>(sums),
-                .rows = tile.rows,
-                .width = width,
-                .output = operands.output().as<uint8_t>() + first_output,
-                .output_stride = output_stride});
+    arithmetic_.Finish(context, reinterpret_cast<const int32_t*>(sums),
+                       {.image = tile.image,
+                        .first = first_output,
+                        .rows = tile.rows,
+                        .width = width,
+                        .stride = output_stride});
   }
 
   Target target_;
@@ -141,9 +143,7 @@ class DepthwiseLayer {
   int64_t table_size_;
   AlignedBytes tables_;
   AlignedBytes biases_;
-  ByteEncoding encoding_;
-  reference::FloatRange clamp_;
-  Requantization requantization_;
+  Arithmetic arithmetic_;
 };
 
 }  // namespace

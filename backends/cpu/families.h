@@ -19,7 +19,17 @@ struct KernelEntry {
 extern const KernelEntry kConvolutionKernel;
 extern const KernelEntry kFullyConnectedKernel;
 extern const KernelEntry kPoolKernel;
-extern const KernelEntry kPadKernel;
+extern const KernelEntry kSoftmaxKernel;
+extern const KernelEntry kReduceKernel;
+extern const KernelEntry kUnaryKernel;
+extern const KernelEntry kQuantizeKernel;
+extern const KernelEntry kDequantizeKernel;
+// 8-bit arithmetic with a single constant, as a table.
+extern const KernelEntry kBytesWithConstantKernel;
+extern const KernelEntry kBinaryKernel;
+
+// Of a kBinary node: declines all but 8-bit sums, differences and products.
+absl::Status SupportsByteArithmetic(const NodeView& node);
 
 }  // namespace assay::cpu
 

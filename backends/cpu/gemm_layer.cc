@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "backends/cpu/arithmetic.h"
 #include "backends/cpu/bytes.h"
 #include "backends/cpu/layers.h"
 #include "backends/cpu/packed_filter.h"
@@ -30,6 +31,13 @@ constexpr int64_t kMaxPanelsInTask = 64;
 bool JoinsTaps(const NodeView& node, const Weights& weights) {
   return weights.width > 1 && weights.groups == 1 &&
          node.attrs<ConvAttributes>().window.axes[1].dilation == 1;
+}
+
+// A hybrid layer's zero points are known only when it runs.
+int32_t InputOffset(const NodeView& node) {
+  return ArithmeticOf(node) == LayerArithmetic::kQuantized
+             ? EncodingOf(node.input(kLayerInput)).zero_point
+             : 0;
 }
 
 // Tiles are whole rows or part of one row, so their outputs are contiguous.
@@ -63,17 +71,17 @@ class GemmLayer {
   GemmLayer(const NodeView& node, const Weights& weights, Target target)
       : target_(target),
         weights_(weights),
-        encoding_(EncodingOf(node.input(0))),
-        filter_(target, weights, JoinsTaps(node, weights),
-                encoding_.zero_point),
-        clamp_(reference::ActivationRange(ActivationOf(node))) {
-    if (!weights.is_float())
-      requantization_ = RequantizationOf(node, weights.outputs);
+        filter_(target, weights, JoinsTaps(node, weights), InputOffset(node)),
+        arithmetic_(node, weights, filter_.word(), target) {}
+
+  size_t ScratchBytes(const Operands& operands) const {
+    return arithmetic_.ScratchBytes(operands);
   }
 
   Plan MakePlan(const Operands& operands, int available_threads) const {
     Window window = WindowOf(weights_, operands);
-    if (window.y.is_identity() && window.x.is_identity()) {
+    if (window.y.is_identity() && window.x.is_identity() &&
+        (window.batch == 1 || !arithmetic_.varies_by_image())) {
       window = WindowOverRows(window.output_pixels(), window.channels);
     }
     const int threads = ThreadsFor(Work(window), available_threads);
@@ -102,15 +110,18 @@ class GemmLayer {
             .runs = filter_.Runs(staging)};
   }
 
-  void Run(const Plan& plan, KernelContext& context) const {
+  absl::Status Run(const Plan& plan, KernelContext& context) const {
     const int64_t tiles = plan.tiling.count();
-    ForEachTask(context, plan.threads, plan.parts * tiles, [&](int64_t task) {
-      const auto rest = std::span(filter_.panels())
-                            .subspan(task / tiles * plan.panels_in_part);
-      RunTile(plan, plan.tiling[task % tiles],
+    const std::byte* input = arithmetic_.PrepareInput(context);
+    return ForEachTask(
+        context, plan.threads, plan.parts * tiles, [&](int64_t task) {
+          const auto rest = std::span(filter_.panels())
+                                .subspan(task / tiles * plan.panels_in_part);
+          RunTile(
+              plan, plan.tiling[task % tiles],
               rest.first(std::min<size_t>(rest.size(), plan.panels_in_part)),
-              context);
-    });
+              input, context);
+        });
   }
 
  private:
@@ -135,25 +146,27 @@ class GemmLayer {
   }
 
   void RunTile(const Plan& plan, const Tile& tile,
-               std::span<const Panel> panels, const Operands& operands) const {
+               std::span<const Panel> panels, const std::byte* input,
+               const KernelContext& context) const {
     const int64_t pixels = tile.rows * tile.columns;
     const int64_t first_column = panels.front().first_column;
     const int64_t columns =
         panels.back().first_column + panels.back().columns - first_column;
     const int64_t first_output =
         tile.first_pixel * weights_.outputs + first_column;
-    const bool in_place = weights_.is_float();
+    const bool in_place = arithmetic_.is_float();
 
     std::byte* memory = TileMemory(
         plan.staging.bytes() + (in_place ? 0 : pixels * columns * kWordBytes));
-    const std::byte* input = plan.staging.Stage(target_, operands.input(0).data,
-                                                encoding_, tile, memory);
-    std::byte* sums =
-        in_place ? operands.output().data + first_output * sizeof(float)
-                 : memory + plan.staging.bytes();
+    const std::byte* staged = plan.staging.Stage(
+        target_, input, arithmetic_.InputEncoding(context, tile.image), tile,
+        memory);
+    std::byte* sums = in_place
+                          ? context.output().data + first_output * sizeof(float)
+                          : memory + plan.staging.bytes();
     for (const Panel& panel : panels) {
       Gemm(target_, filter_.word(),
-           {.input = input + panel.input_offset,
+           {.input = staged + panel.input_offset,
             .rows = std::span(plan.rows).first(pixels),
             .runs = plan.runs,
             .run_words = filter_.run_words(),
@@ -161,25 +174,22 @@ class GemmLayer {
             .columns = panel.columns,
             .output = sums + (panel.first_column - first_column) * kWordBytes,
             .output_stride = in_place ? weights_.outputs : columns,
-            .min = clamp_.min,
-            .max = clamp_.max});
+            .min = arithmetic_.clamp().min,
+            .max = arithmetic_.clamp().max});
     }
     if (in_place) return;
-    Requantize(target_, requantization_,
-               {.sums = reinterpret_cast<const int32_t*>(sums),
-                .rows = pixels,
-                .width = columns,
-                .first_channel = first_column,
-                .output = operands.output().as<uint8_t>() + first_output,
-                .output_stride = weights_.outputs});
+    arithmetic_.Finish(context, reinterpret_cast<const int32_t*>(sums),
+                       {.image = tile.image,
+                        .first = first_output,
+                        .rows = pixels,
+                        .width = columns,
+                        .stride = weights_.outputs});
   }
 
   Target target_;
   Weights weights_;
-  ByteEncoding encoding_;
   PackedFilter filter_;
-  reference::FloatRange clamp_;
-  Requantization requantization_;
+  Arithmetic arithmetic_;
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include "backends/cpu/families.h"
 #include "validator/ir/attributes/convolution.h"
+#include "validator/ir/attributes/matrix.h"
 
 namespace assay::cpu {
 namespace {
@@ -64,6 +65,12 @@ std::unique_ptr<Kernel> CompileConvolution(const NodeView& node,
   return CompileForChannels(node, channels, target);
 }
 
+absl::Status SupportsFullyConnected(const NodeView& node) {
+  if (node.attrs<FullyConnectedAttributes>().shuffled_weights)
+    return Decline("it takes no shuffled weights");
+  return SupportsWeights(node);
+}
+
 std::unique_ptr<Kernel> CompileFullyConnected(const NodeView& node,
                                               Target target) {
   return MakeGemmLayer(node, WeightsOf(node, 0), target);
@@ -74,6 +81,6 @@ std::unique_ptr<Kernel> CompileFullyConnected(const NodeView& node,
 const KernelEntry kConvolutionKernel = {OpKind::kConv, SupportsConvolution,
                                         CompileConvolution};
 const KernelEntry kFullyConnectedKernel = {
-    OpKind::kFullyConnected, SupportsWeights, CompileFullyConnected};
+    OpKind::kFullyConnected, SupportsFullyConnected, CompileFullyConnected};
 
 }  // namespace assay::cpu

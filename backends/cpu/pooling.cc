@@ -16,6 +16,7 @@ class PoolLayer {
   struct Plan {
     int threads;
     Window window;
+    Tiling tiling;
   };
 
   PoolLayer(const NodeView& node, Target target) : target_(target) {
@@ -34,42 +35,57 @@ class PoolLayer {
     task_.max = range.max;
   }
 
-  static Plan MakePlan(const Operands& operands, int threads) {
+  static Plan MakePlan(const Operands& operands, int available_threads) {
     const auto& attrs = operands.attrs<PoolAttributes>();
-    return {
-        ThreadsFor(kElementWork * operands.input(0).count(), threads),
-        WindowOf(attrs.window, attrs.extents[0], attrs.extents[1], operands)};
+    const Window window =
+        WindowOf(attrs.window, attrs.extents[0], attrs.extents[1], operands);
+    const int64_t reads = std::min(window.y.taps, window.y.input) *
+                          std::min(window.x.taps, window.x.input) *
+                          window.channels;
+    const int threads = ThreadsFor(
+        kElementWork * reads * window.output_pixels(), available_threads);
+    const int64_t columns = EqualPart(window.x.output, kReadsInTile / reads);
+    return {threads, window,
+            Tiling(window,
+                   EqualPart(window.y.output, kReadsInTile / reads / columns,
+                             threads),
+                   columns)};
   }
 
-  void Run(const Plan& plan, KernelContext& context) const {
-    const Window& window = plan.window;
-    const Axis& y = window.y;
-    const int64_t pixel_bytes =
-        ByteSize(context.output().dtype, window.channels);
-    ForEachPart(context, plan.threads, window.batch * y.output,
-                [&](int64_t begin, int64_t size) {
-                  PoolTask task = task_;
-                  task.input_width = window.x.input;
-                  task.channels = window.channels;
-                  task.taps = window.x.taps;
-                  task.stride = window.x.stride;
-                  task.pad = window.x.pad;
-                  task.output_width = window.x.output;
-                  for (int64_t row = begin; row < begin + size; ++row) {
-                    const int64_t start = row % y.output * y.stride - y.pad;
-                    const int64_t first = std::max<int64_t>(start, 0);
-                    task.rows = std::min(start + y.taps, y.input) - first;
-                    task.input = context.input(0).data +
-                                 (row / y.output * y.input + first) *
-                                     window.x.input * pixel_bytes;
-                    task.output = context.output().data +
-                                  row * window.x.output * pixel_bytes;
-                    PoolRow(target_, task);
-                  }
-                });
+  absl::Status Run(const Plan& plan, KernelContext& context) const {
+    return ForEachTask(context, plan.threads, plan.tiling.count(),
+                       [&](int64_t task) {
+                         RunTile(plan.window, plan.tiling[task], context);
+                       });
   }
 
  private:
+  // Keeps tasks short enough to stop between.
+  static constexpr int64_t kReadsInTile = 1 << 20;
+
+  void RunTile(const Window& window, const Tile& tile,
+               const Operands& operands) const {
+    const auto& [batch, y, x, channels] = window;
+    const int64_t pixel_bytes = ByteSize(operands.output().dtype, channels);
+    PoolTask task = task_;
+    task.input_width = x.input;
+    task.channels = channels;
+    task.taps = x.taps;
+    task.stride = x.stride;
+    task.pad = x.pad - tile.x * x.stride;
+    task.output_width = tile.columns;
+    for (int64_t row = 0; row < tile.rows; ++row) {
+      const int64_t start = (tile.y + row) * y.stride - y.pad;
+      const int64_t first = std::max<int64_t>(start, 0);
+      task.rows = std::min(start + y.taps, y.input) - first;
+      task.input = operands.input(0).data +
+                   (tile.image * y.input + first) * x.input * pixel_bytes;
+      task.output = operands.output().data +
+                    (tile.first_pixel + row * x.output) * pixel_bytes;
+      PoolRow(target_, task);
+    }
+  }
+
   Target target_;
   PoolTask task_ = {};
 };

@@ -1,14 +1,15 @@
 #ifndef ASSAY_BACKENDS_CPU_TUNED_KERNEL_H_
 #define ASSAY_BACKENDS_CPU_TUNED_KERNEL_H_
 
-#include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <utility>
 
 #include "backends/cpu/memory.h"
 #include "backends/cpu/simd/target.h"
+#include "backends/cpu/tasks.h"
 #include "backends/kernel.h"
 #include "backends/thread_pool.h"
 
@@ -16,7 +17,7 @@ namespace assay::cpu {
 
 // A kernel made of a `Layer`, which holds what depends on the model alone:
 //   Plan MakePlan(const Operands& operands, int threads) const;
-//   void Run(const Plan& plan, KernelContext& context) const;
+//   absl::Status Run(const Plan& plan, KernelContext& context) const;
 //   size_t ScratchBytes(const Operands& operands) const;  // Optional.
 // The plan is made in the
 // first run, because binding does not know the threads.
@@ -44,8 +45,7 @@ class TunedKernel final : public Kernel {
     absl::Status Run(KernelContext& context) override {
       if (!plan_)
         plan_.emplace(layer_.MakePlan(context, context.threads().size()));
-      layer_.Run(*plan_, context);
-      return absl::OkStatus();
+      return layer_.Run(*plan_, context);
     }
 
    private:
@@ -68,39 +68,9 @@ std::unique_ptr<Kernel> Compile(const NodeView& node, Target target) {
   return MakeKernel(Layer(node, target));
 }
 
-// How many of `threads` are worth their synchronization, for work that is
-// counted in multiply-adds or takes as long.
-inline int ThreadsFor(double work, int threads) {
-  constexpr double kLeastShare = 100'000;
-  return static_cast<int>(std::clamp<double>(work / kLeastShare, 1, threads));
-}
-
-// What moving one element through memory costs, in multiply-adds.
-inline constexpr double kElementWork = 8;
-
-// Calls `task(index)` for each index below `count`, on several threads if
-// `threads` is above 1.
-template <typename Task>
-void ForEachTask(KernelContext& context, int threads, int64_t count,
-                 const Task& task) {
-  if (threads > 1) {
-    context.threads().ParallelFor(
-        count, [&](int64_t index, int /*thread*/) { task(index); });
-    return;
-  }
-  for (int64_t index = 0; index < count; ++index) task(index);
-}
-
-// Calls `task(begin, size)` for about `threads` equal parts of [0, count).
-template <typename Task>
-void ForEachPart(KernelContext& context, int threads, int64_t count,
-                 const Task& task) {
-  const int64_t size = DivideUp(count, threads);
-  ForEachTask(context, threads, threads, [&](int64_t part) {
-    const int64_t begin = part * size;
-    if (begin < count) task(begin, std::min(size, count - begin));
-  });
-}
+// A kernel with nothing to plan.
+std::unique_ptr<Kernel> MakePlainKernel(
+    std::function<absl::Status(KernelContext&)> run);
 
 }  // namespace assay::cpu
 

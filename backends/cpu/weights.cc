@@ -3,62 +3,46 @@
 #include <algorithm>
 
 #include "backends/cpu/bytes.h"
+#include "backends/reference/layer_parameters.h"
 #include "validator/ir/attributes/convolution.h"
 #include "validator/ir/attributes/matrix.h"
 
 namespace assay::cpu {
 namespace {
 
-bool HasTypes(const NodeView& node) {
-  const Tensor& input = node.input(0);
-  const Tensor& filter = node.input(1);
-  const auto bias_is = [&](DataType type) {
-    return !node.has_input(2) || node.input(2).dtype == type;
-  };
-  if (input.dtype == DataType::kFloat32) {
-    return filter.dtype == input.dtype && bias_is(DataType::kFloat32);
-  }
-  return IsPlainBytes(input) && IsPlainBytes(node.output()) &&
-         filter.dtype == input.dtype && bias_is(DataType::kInt32);
+// A hybrid layer's sums do not wrap, so they must fit in 32 bits.
+constexpr int64_t kMaxHybridDepth = 1 << 16;
+
+bool HasBiasOfType(const NodeView& node, DataType type) {
+  return !node.has_input(kLayerBias) || node.input(kLayerBias).dtype == type;
 }
 
-bool HasOneZeroPoint(const Quantization& quantization) {
-  return !quantization.blocks &&
-         std::ranges::all_of(quantization.zero_points, [&](int64_t zero_point) {
-           return zero_point == quantization.zero_point();
-         });
+bool HasTunedArithmetic(const NodeView& node) {
+  const Tensor& input = node.input(kLayerInput);
+  const DataType weights = node.input(kLayerWeights).dtype;
+  const bool between_floats = input.dtype == DataType::kFloat32 &&
+                              node.output().dtype == DataType::kFloat32 &&
+                              HasBiasOfType(node, DataType::kFloat32);
+  switch (ArithmeticOf(node)) {
+    case LayerArithmetic::kFloat:
+      return between_floats && weights == DataType::kFloat32;
+    case LayerArithmetic::kHybrid: {
+      const Weights sizes = WeightsOf(node, 0);
+      return between_floats && kEightBitTypes.contains(weights) &&
+             sizes.taps() * sizes.channels <= kMaxHybridDepth;
+    }
+    case LayerArithmetic::kQuantized:
+      return IsPlainBytes(input) && IsPlainBytes(node.output()) &&
+             kEightBitTypes.contains(weights) &&
+             HasBiasOfType(node, DataType::kInt32);
+    default:
+      return false;
+  }
 }
 
-}  // namespace
-
-absl::Status SupportsWeights(const NodeView& node) {
-  const Tensor& filter = node.input(1);
-  if (!filter.is_constant() ||
-      (node.has_input(2) && !node.input(2).is_constant())) {
-    return Decline("its weights are not constant");
-  }
-  if (filter.shape.ElementCount().is(0))
-    return Decline("its weights are empty");
-  if (!HasTypes(node) || !HasOneZeroPoint(filter.quantization)) {
-    return Decline("it takes only float32, or 8 bits with one zero point");
-  }
-  return absl::OkStatus();
-}
-
-Weights WeightsOf(const NodeView& node, int64_t input_channels) {
-  const Tensor& filter = node.input(1);
-  const Extents dims = filter.shape.extents();
-  Weights weights = {
-      .dtype = filter.dtype,
-      .data = filter.data.data(),
-      .zero_point = filter.quantization.zero_point(),
-      .biases = node.has_input(2) ? node.input(2).data.data() : nullptr,
-      .outputs = dims.front(),
-      .channels = dims.back()};
-  if (node.kind() == OpKind::kFullyConnected) {
-    weights.output_stride = weights.channels;
-    return weights;
-  }
+void DescribeConvolution(const NodeView& node, int64_t input_channels,
+                         Weights& weights) {
+  const Extents dims = node.input(kLayerWeights).shape.extents();
   weights.height = dims[1];
   weights.width = dims[2];
   weights.tap_stride = dims[3];
@@ -70,33 +54,63 @@ Weights WeightsOf(const NodeView& node, int64_t input_channels) {
     weights.output_stride = weights.taps() * weights.channels;
   }
   weights.groups = input_channels / weights.channels;
+}
+
+}  // namespace
+
+int32_t Weights::IntegerSum(int64_t output) const {
+  int64_t sum = 0;
+  for (int64_t tap = 0; tap < taps(); ++tap) {
+    for (int64_t channel = 0; channel < channels; ++channel)
+      sum += Integer(Index(output, tap) + channel);
+  }
+  return static_cast<int32_t>(sum);
+}
+
+absl::Status SupportsWeights(const NodeView& node) {
+  const Tensor& weights = node.input(kLayerWeights);
+  if (!weights.is_constant() ||
+      (node.has_input(kLayerBias) && !node.input(kLayerBias).is_constant())) {
+    return Decline("its weights are not constant");
+  }
+  if (weights.shape.ElementCount().is(0))
+    return Decline("its weights are empty");
+  if (!HasTunedArithmetic(node))
+    return Decline("it takes only float32 and 8 bits");
+  const Activation activation = reference::LayerActivation(node);
+  if (activation == Activation::kTanh || activation == Activation::kSignBit) {
+    return Decline("it fuses no activation but a clamp");
+  }
+  return absl::OkStatus();
+}
+
+Weights WeightsOf(const NodeView& node, int64_t input_channels) {
+  const Tensor& tensor = node.input(kLayerWeights);
+  const Extents dims = tensor.shape.extents();
+  Weights weights = {.dtype = tensor.dtype,
+                     .data = tensor.data.data(),
+                     .outputs = dims.front(),
+                     .channels = dims.back(),
+                     .output_stride = dims.back()};
+  if (ArithmeticOf(node) == LayerArithmetic::kHybrid) {
+    weights.dtype = DataType::kInt8;
+  } else {
+    weights.zero_point = tensor.quantization.zero_point();
+    if (node.has_input(kLayerBias))
+      weights.biases = node.input(kLayerBias).data.data();
+  }
+  if (node.kind() == OpKind::kConv)
+    DescribeConvolution(node, input_channels, weights);
   return weights;
 }
 
 Window WindowOf(const Weights& weights, const Operands& operands) {
-  if (operands.node().kind() == OpKind::kFullyConnected) {
-    return WindowOverRows(operands.input(0).count() / weights.channels,
+  if (operands.node().kind() != OpKind::kConv) {
+    return WindowOverRows(operands.output().count() / weights.outputs,
                           weights.channels);
   }
   return WindowOf(operands.attrs<ConvAttributes>().window, weights.height,
                   weights.width, operands);
-}
-
-Activation ActivationOf(const NodeView& node) {
-  return node.kind() == OpKind::kFullyConnected
-             ? node.attrs<FullyConnectedAttributes>().activation
-             : node.attrs<ConvAttributes>().activation;
-}
-
-Requantization RequantizationOf(const NodeView& node, int64_t outputs) {
-  std::vector<reference::Multiplier> multipliers;
-  for (int64_t i = 0; i < outputs; ++i)
-    multipliers.push_back(
-        reference::ToMultiplier(double{node.input(0).quantization.scale()} *
-                                node.input(1).quantization.scale(i) /
-                                node.output().quantization.scale()));
-  return MakeRequantization(multipliers,
-                            RangeOf(node.output(), ActivationOf(node)));
 }
 
 }  // namespace assay::cpu

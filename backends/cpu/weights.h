@@ -4,10 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "backends/cpu/simd/requantize.h"
 #include "backends/cpu/window.h"
 #include "backends/kernel.h"
-#include "validator/ir/attributes/activation.h"
 
 namespace assay::cpu {
 
@@ -16,7 +14,7 @@ struct Weights {
   DataType dtype = DataType::kFloat32;
   const std::byte* data = nullptr;
   int32_t zero_point = 0;
-  // Of the type of the layer's sums. Null if there are none.
+  // What the sums start from, in their type. Null for 0.
   const std::byte* biases = nullptr;
 
   int64_t outputs = 0;
@@ -43,6 +41,8 @@ struct Weights {
                 : LoadUnaligned<uint8_t>(data, index)) -
            zero_point;
   }
+  // Of all weights of one output. Wraps.
+  int32_t IntegerSum(int64_t output) const;
   template <typename Sum>
   Sum Bias(int64_t output) const {
     return biases != nullptr ? LoadUnaligned<Sum>(biases, output) : Sum{0};
@@ -57,9 +57,6 @@ absl::Status SupportsWeights(const NodeView& node);
 // `input_channels` matters only to a convolution.
 Weights WeightsOf(const NodeView& node, int64_t input_channels);
 Window WindowOf(const Weights& weights, const Operands& operands);
-Activation ActivationOf(const NodeView& node);
-// Of a node with 8-bit input.
-Requantization RequantizationOf(const NodeView& node, int64_t outputs);
 
 }  // namespace assay::cpu
 

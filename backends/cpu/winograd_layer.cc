@@ -10,7 +10,7 @@
 #include "backends/cpu/simd/winograd.h"
 #include "backends/cpu/staging.h"
 #include "backends/cpu/tuned_kernel.h"
-#include "backends/reference/quantized_math.h"
+#include "backends/reference/layer_parameters.h"
 #include "validator/ir/attributes/convolution.h"
 
 namespace assay::cpu {
@@ -105,7 +105,7 @@ class WinogradLayer {
       : target_(target),
         weights_(weights),
         filter_(TransformFilter(target, weights)),
-        clamp_(reference::ActivationRange(ActivationOf(node))),
+        clamp_(reference::ActivationRange(reference::LayerActivation(node))),
         input_stride_(PatchStride(weights.channels)),
         output_stride_(PatchStride(weights.outputs)) {}
 
@@ -132,22 +132,24 @@ class WinogradLayer {
     return {threads, tiling, staging, staging.TapOffsets(), std::move(rows)};
   }
 
-  void Run(const Plan& plan, KernelContext& context) const {
-    ForEachTask(context, plan.threads, plan.tiling.count(), [&](int64_t task) {
-      const Tile tile = plan.tiling[task];
-      const int64_t patches = tile.rows * tile.columns;
-      std::byte* memory =
-          TileMemory(plan.staging.bytes() +
-                     patches * (input_stride_ + output_stride_) * kWordBytes);
-      auto* inputs = reinterpret_cast<float*>(memory + plan.staging.bytes());
-      float* products = inputs + patches * input_stride_;
-      TransformInputs(
-          plan, tile,
-          plan.staging.Stage(target_, context.input(0).data, {}, tile, memory),
-          inputs);
-      Multiply(std::span(plan.rows).first(patches), inputs, products);
-      TransformOutputs(tile, products, context.output());
-    });
+  absl::Status Run(const Plan& plan, KernelContext& context) const {
+    return ForEachTask(
+        context, plan.threads, plan.tiling.count(), [&](int64_t task) {
+          const Tile tile = plan.tiling[task];
+          const int64_t patches = tile.rows * tile.columns;
+          std::byte* memory = TileMemory(
+              plan.staging.bytes() +
+              patches * (input_stride_ + output_stride_) * kWordBytes);
+          auto* inputs =
+              reinterpret_cast<float*>(memory + plan.staging.bytes());
+          float* products = inputs + patches * input_stride_;
+          TransformInputs(plan, tile,
+                          plan.staging.Stage(target_, context.input(0).data, {},
+                                             tile, memory),
+                          inputs);
+          Multiply(std::span(plan.rows).first(patches), inputs, products);
+          TransformOutputs(tile, products, context.output());
+        });
   }
 
  private:

@@ -34,11 +34,12 @@ HWY_INLINE IntVector UpperHalves(LongVector even, LongVector odd) {
 class Rescaler {
  public:
   Rescaler() = default;
-  HWY_INLINE Rescaler(IntVector mantissas, IntVector shifts)
+  // First shifts left by `left_shift` more.
+  HWY_INLINE Rescaler(IntVector mantissas, IntVector shifts, int left_shift = 0)
       : even_(mantissas),
         odd_(OddLanes(mantissas)),
-        left_(hn::Max(shifts, hn::Zero(Ints()))),
-        right_(hn::Sub(left_, shifts)),
+        left_(hn::Max(shifts, hn::Zero(Ints())) + hn::Set(Ints(), left_shift)),
+        right_(hn::Max(hn::Neg(shifts), hn::Zero(Ints()))),
         fraction_(hn::Not(hn::Shl(hn::Set(Ints(), -1), right_))) {}
 
   HWY_INLINE IntVector operator()(IntVector x) const {

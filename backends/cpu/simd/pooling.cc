@@ -36,8 +36,7 @@ struct FloatMax : FloatPool {
   template <class Access>
   static HWY_INLINE FloatVector Add(Access access, const PoolTask& /*task*/,
                                     FloatVector most, const float* from) {
-    const FloatVector value = access.Load(Floats(), from);
-    return hn::IfThenElse(hn::Lt(most, value), value, most);
+    return Greater(most, access.Load(Floats(), from));
   }
   template <class Access>
   static HWY_INLINE void Store(Access access, const PoolTask& task,

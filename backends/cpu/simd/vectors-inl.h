@@ -44,6 +44,7 @@ template <class D>
 inline constexpr int64_t kLanesOf = hn::MaxLanes(D());
 inline constexpr int64_t kLanes = kLanesOf<Floats>;
 inline constexpr bool kIsAvx512 = HWY_TARGET == HWY_AVX3;
+inline constexpr bool kIsX86 = kIsAvx512 || HWY_TARGET == HWY_AVX2;
 
 // Copies fewer than 2 * kPiece bytes without a call.
 template <size_t kPiece>
@@ -66,6 +67,11 @@ struct Whole {
   template <class D>
   HWY_INLINE void Store(hn::Vec<D> v, D d, hn::TFromD<D>* to) const {
     hn::StoreU(v, d, to);
+  }
+  // `v` in the lanes that are accessed, and `rest` in the others.
+  template <class V>
+  HWY_INLINE V Or(V v, V /*rest*/) const {
+    return v;
   }
 };
 
@@ -94,6 +100,10 @@ struct Part {
       CopyShort<sizeof(lanes) / 2>(lanes, to, count * sizeof(*to));
     }
   }
+  template <class V>
+  HWY_INLINE V Or(V v, V rest) const {
+    return hn::IfThenElse(hn::FirstN(hn::DFromV<V>(), count), v, rest);
+  }
 };
 
 // Stores as many lanes as there is `room` for.
@@ -120,15 +130,29 @@ HWY_INLINE void ForEachVector(int64_t count, const Step& step) {
   }
 }
 
+// The same with no overlap.
+template <class Step>
+HWY_INLINE void ForEachVectorOnce(int64_t count, const Step& step) {
+  int64_t i = 0;
+  for (; i + kLanes <= count; i += kLanes) step(Whole(), i);
+  if (i < count) step(Part{count - i}, i);
+}
+
+// As std::max and std::min, which give `a` if either is NaN. So do x86's
+// instructions, with the operands swapped.
+template <class V>
+HWY_INLINE V Greater(V a, V b) {
+  return kIsX86 ? hn::Max(b, a) : hn::IfThenElse(hn::Lt(a, b), b, a);
+}
+template <class V>
+HWY_INLINE V Lesser(V a, V b) {
+  return kIsX86 ? hn::Min(b, a) : hn::IfThenElse(hn::Lt(b, a), b, a);
+}
+
 // Unlike hn::Clamp, keeps a NaN.
 template <class V>
 HWY_INLINE V Limit(V v, V low, V high) {
-#if HWY_TARGET == HWY_EMU128
-  return hn::IfThenElse(hn::Lt(v, low), low,
-                        hn::IfThenElse(hn::Lt(high, v), high, v));
-#else
-  return hn::Min(high, hn::Max(low, v));
-#endif
+  return Lesser(Greater(v, low), high);
 }
 
 // Bytes as 32-bit integers, after an exclusive or with `flip`.

@@ -1,0 +1,154 @@
+#include "backends/cpu/simd/binary.h"
+
+#include <cstdint>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "backends/cpu/simd/binary.cc"
+#include "hwy/foreach_target.h"
+// Only after foreach_target.h.
+#include "backends/cpu/simd/fixed_point-inl.h"
+#include "backends/cpu/simd/vectors-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace assay::cpu::HWY_NAMESPACE {
+namespace {
+
+// Stores `step(a, b)` for each vector of D.
+template <class D, class Step>
+HWY_INLINE void ForEachPair(const BinaryRows rows, const Step& step) {
+  using T = hn::TFromD<D>;
+  const D d;
+  for (int64_t row = 0; row < rows.rows; ++row) {
+    const T* a =
+        reinterpret_cast<const T*>(rows.a.data) + row * rows.a.row_stride;
+    const T* b =
+        reinterpret_cast<const T*>(rows.b.data) + row * rows.b.row_stride;
+    T* output = reinterpret_cast<T*>(rows.output) + row * rows.width;
+    ForEachVector<kLanesOf<D>>(
+        rows.width,
+        [&](auto access, int64_t i) HWY_ATTR __attribute__((always_inline)) {
+          access.Store(
+              step(rows.a.repeats ? hn::Set(d, *a) : access.Load(d, a + i),
+                   rows.b.repeats ? hn::Set(d, *b) : access.Load(d, b + i)),
+              d, output + i);
+        });
+  }
+}
+
+void CombineFloatRows(BinaryFunction function, reference::FloatRange clamp,
+                      const BinaryRows& rows) {
+  using V = FloatVector;
+  const Floats d;
+  const auto apply = [&](auto combine) HWY_ATTR {
+    ForEachPair<Floats>(rows, [=](V a, V b) HWY_ATTR {
+      return Limit(combine(a, b), hn::Set(d, clamp.min), hn::Set(d, clamp.max));
+    });
+  };
+  switch (function) {
+    case BinaryFunction::kAdd:
+      return apply([](V a, V b) HWY_ATTR { return a + b; });
+    case BinaryFunction::kSub:
+      return apply([](V a, V b) HWY_ATTR { return a - b; });
+    case BinaryFunction::kMul:
+      return apply([](V a, V b) HWY_ATTR { return a * b; });
+    case BinaryFunction::kDiv:
+      return apply([](V a, V b) HWY_ATTR { return a / b; });
+    case BinaryFunction::kMaximum:
+      return apply([](V a, V b) HWY_ATTR { return Greater(b, a); });
+    case BinaryFunction::kMinimum:
+      return apply([](V a, V b) HWY_ATTR { return Lesser(b, a); });
+    case BinaryFunction::kSquaredDifference:
+      return apply([](V a, V b) HWY_ATTR { return (a - b) * (a - b); });
+    default:
+      return apply([d](V a, V b) HWY_ATTR {
+        return hn::IfThenElse(hn::Ge(a, hn::Zero(d)), a, a * b);
+      });
+  }
+}
+
+using ByteVector = hn::Vec<Bytes>;
+
+HWY_INLINE Rescaler RescalerFor(reference::Multiplier multiplier,
+                                int left_shift = 0) {
+  return {hn::Set(Ints(), multiplier.mantissa),
+          hn::Set(Ints(), multiplier.shift), left_shift};
+}
+
+// The four quarters of `bytes`, less their zero point.
+HWY_INLINE void Widen(ByteVector bytes, ByteEncoding encoding,
+                      IntVector (&values)[4]) {
+  const auto flipped = hn::Xor(bytes, hn::Set(Bytes(), encoding.flip));
+  const hn::Half<Bytes> half;
+  const hn::Vec<hn::Half<Bytes>> halves[] = {hn::LowerHalf(half, flipped),
+                                             hn::UpperHalf(half, flipped)};
+  ASSAY_UNROLLED
+  for (int v = 0; v < 4; ++v) {
+    const auto quarter = v % 2 == 0
+                             ? hn::LowerHalf(NarrowBytes(), halves[v / 2])
+                             : hn::UpperHalf(NarrowBytes(), halves[v / 2]);
+    values[v] =
+        hn::PromoteTo(Ints(), quarter) - hn::Set(Ints(), encoding.zero_point);
+  }
+}
+
+template <class Combine>
+HWY_INLINE void CombineSteps(const ByteArithmetic how, const BinaryRows& rows,
+                             const Combine combine) {
+  const Rescaler rescale = RescalerFor(how.multiplier);
+  const Narrower narrow(how.range);
+  ForEachPair<Bytes>(rows, [&](ByteVector a_bytes, ByteVector b_bytes) HWY_ATTR
+                     __attribute__((always_inline)) {
+                       IntVector a[4];
+                       IntVector b[4];
+                       Widen(a_bytes, how.a.encoding, a);
+                       Widen(b_bytes, how.b.encoding, b);
+                       ASSAY_UNROLLED
+                       for (int v = 0; v < 4; ++v)
+                         a[v] = rescale(combine(a[v], b[v]));
+                       return narrow(a);
+                     });
+}
+
+void CombineByteRows(const ByteArithmetic& how, const BinaryRows& rows) {
+  if (how.function == BinaryFunction::kMul) {
+    return CombineSteps(
+        how, rows, [](IntVector a, IntVector b) HWY_ATTR { return a * b; });
+  }
+  const Rescaler align_a = RescalerFor(how.a.multiplier, how.a.left_shift);
+  const Rescaler align_b = RescalerFor(how.b.multiplier, how.b.left_shift);
+  const bool subtracts = how.function == BinaryFunction::kSub;
+  CombineSteps(how, rows,
+               [=](IntVector a, IntVector b) HWY_ATTR
+               __attribute__((always_inline)) {
+                 a = align_a(a);
+                 b = align_b(b);
+                 return subtracts ? a - b : a + b;
+               });
+}
+
+}  // namespace
+}  // namespace assay::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace assay::cpu {
+
+bool CanCombineFloats(BinaryFunction function) {
+  using enum BinaryFunction;
+  return function == kAdd || function == kSub || function == kMul ||
+         function == kDiv || function == kMaximum || function == kMinimum ||
+         function == kSquaredDifference || function == kPrelu;
+}
+
+void CombineFloats(Target target, BinaryFunction function,
+                   reference::FloatRange clamp, const BinaryRows& rows) {
+  ASSAY_FOR_TARGET(target, CombineFloatRows)(function, clamp, rows);
+}
+
+void CombineBytes(Target target, const ByteArithmetic& how,
+                  const BinaryRows& rows) {
+  ASSAY_FOR_TARGET(target, CombineByteRows)(how, rows);
+}
+
+}  // namespace assay::cpu
+#endif

@@ -1,0 +1,57 @@
+#ifndef ASSAY_BACKENDS_CPU_SIMD_BINARY_H_
+#define ASSAY_BACKENDS_CPU_SIMD_BINARY_H_
+
+#include <cstddef>
+#include <cstdint>
+
+#include "backends/cpu/simd/requantize.h"
+#include "backends/cpu/simd/target.h"
+#include "backends/reference/quantized_math.h"
+#include "validator/ir/attributes/elementwise.h"
+
+namespace assay::cpu {
+
+// Dense rows of output, each element from one element of each input.
+struct BinaryRows {
+  struct Input {
+    const std::byte* data;
+    // In elements.
+    int64_t row_stride;
+    // One element serves the whole row.
+    bool repeats;
+  };
+
+  Input a;
+  Input b;
+  std::byte* output;
+  int64_t rows;
+  int64_t width;
+};
+
+bool CanCombineFloats(BinaryFunction function);
+void CombineFloats(Target target, BinaryFunction function,
+                   reference::FloatRange clamp, const BinaryRows& rows);
+
+// The arithmetic of reference::QuantizedSum, or of
+// QuantizedProduct::Multiply().
+struct ByteArithmetic {
+  struct Input {
+    ByteEncoding encoding;
+    // Not for kMul. The shift does not exceed 0.
+    int left_shift = 0;
+    reference::Multiplier multiplier;
+  };
+
+  // kAdd, kSub or kMul.
+  BinaryFunction function;
+  Input a;
+  Input b;
+  reference::Multiplier multiplier;
+  ByteRange range;
+};
+void CombineBytes(Target target, const ByteArithmetic& how,
+                  const BinaryRows& rows);
+
+}  // namespace assay::cpu
+
+#endif  // ASSAY_BACKENDS_CPU_SIMD_BINARY_H_

@@ -1,0 +1,134 @@
+#include "backends/cpu/simd/conversion.h"
+
+#include <cstdint>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "backends/cpu/simd/conversion.cc"
+#include "hwy/foreach_target.h"
+// Only after foreach_target.h.
+#include "backends/cpu/simd/vectors-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace assay::cpu::HWY_NAMESPACE {
+namespace {
+
+reference::FloatRange FindExtremes(const float* values, int64_t count) {
+  const Floats d;
+  FloatVector least = hn::Zero(d);
+  FloatVector most = hn::Zero(d);
+  ForEachVector(count, [&](auto access, int64_t i) HWY_ATTR {
+    const FloatVector value = access.Load(d, values + i);
+    least = Lesser(least, value);
+    most = Greater(most, value);
+  });
+  return {hn::GetLane(hn::MinOfLanes(d, least)),
+          hn::GetLane(hn::MaxOfLanes(d, most))};
+}
+
+void Quantize(FloatToByte how, const float* input, int64_t count,
+              uint8_t* output) {
+  // Adding a whole half would round this very number up to 1.
+  constexpr float kBelowHalf = 0.49999997F;
+  const Floats d;
+  ForEachVector(count, [&](auto access, int64_t i) HWY_ATTR {
+    const FloatVector real = access.Load(d, input + i);
+    const FloatVector factor = hn::Set(d, how.factor);
+    const FloatVector steps =
+        hn::Set(d, how.offset) + (how.divides ? real / factor : real * factor);
+    const FloatVector stored =
+        hn::Trunc(steps + hn::CopySignToAbs(hn::Set(d, kBelowHalf), steps)) +
+        hn::Set(d, how.zero_point);
+    const FloatVector limited =
+        Limit(stored, hn::Set(d, how.min), hn::Set(d, how.max));
+    StoreBytes(
+        access,
+        hn::ConvertTo(Ints(), hn::IfThenZeroElse(hn::IsNaN(steps), limited)),
+        output + i);
+  });
+}
+
+void Dequantize(ByteEncoding encoding, float scale, const uint8_t* input,
+                int64_t count, float* output) {
+  const Floats d;
+  ForEachVector(count, [&](auto access, int64_t i) HWY_ATTR {
+    const IntVector steps = LoadBytes(access, input + i, encoding.flip) -
+                            hn::Set(Ints(), encoding.zero_point);
+    access.Store(hn::ConvertTo(d, steps) * hn::Set(d, scale), d, output + i);
+  });
+}
+
+void ScaleSums(const SumsToFloats& how, const int32_t* sums, int64_t count,
+               float* output) {
+  const Floats d;
+  ForEachVector(count, [&](auto access, int64_t i) HWY_ATTR {
+    const IntVector sum =
+        access.Load(Ints(), sums + i) -
+        hn::Set(Ints(), how.offset) * access.Load(Ints(), how.weight_sums + i);
+    const FloatVector scale =
+        hn::Set(d, how.scale) * access.Load(d, how.weight_scales + i);
+    // Not fused, since the next layer's rounding would magnify the difference.
+    const FloatVector real =
+        hn::ConvertTo(d, sum) * scale + access.Load(d, how.biases + i);
+    access.Store(
+        Limit(real, hn::Set(d, how.clamp.min), hn::Set(d, how.clamp.max)), d,
+        output + i);
+  });
+}
+
+void LookUp(const ByteTable& table, const uint8_t* input, int64_t count,
+            uint8_t* output) {
+#if HWY_TARGET == HWY_EMU128
+  for (int64_t i = 0; i < count; ++i) output[i] = table[input[i]];
+#else
+  // A shuffle looks in 16 entries, and gives 0 where an index has its top bit.
+  constexpr int kEntries = 16;
+  const Bytes d;
+  ForEachVector<kLanesOf<Bytes> >(count, [&](auto access, int64_t i) HWY_ATTR {
+    auto index = access.Load(d, input + i);
+    auto result = hn::Zero(d);
+    ASSAY_UNROLLED
+    for (size_t first = 0; first < table.size(); first += kEntries) {
+      result |= hn::TableLookupBytesOr0(
+          hn::LoadDup128(d, &table[first]),
+          hn::SaturatedAdd(index, hn::Set(d, 0x80 - kEntries)));
+      index -= hn::Set(d, kEntries);
+    }
+    access.Store(result, d, output + i);
+  });
+#endif
+}
+
+}  // namespace
+}  // namespace assay::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace assay::cpu {
+
+reference::FloatRange Extremes(Target target, const float* values,
+                               int64_t count) {
+  return ASSAY_FOR_TARGET(target, FindExtremes)(values, count);
+}
+
+void QuantizeFloats(Target target, const FloatToByte& how, const float* input,
+                    int64_t count, uint8_t* output) {
+  ASSAY_FOR_TARGET(target, Quantize)(how, input, count, output);
+}
+
+void DequantizeBytes(Target target, ByteEncoding encoding, float scale,
+                     const uint8_t* input, int64_t count, float* output) {
+  ASSAY_FOR_TARGET(target, Dequantize)(encoding, scale, input, count, output);
+}
+
+void DequantizeSums(Target target, const SumsToFloats& how, const int32_t* sums,
+                    int64_t count, float* output) {
+  ASSAY_FOR_TARGET(target, ScaleSums)(how, sums, count, output);
+}
+
+void LookUpBytes(Target target, const ByteTable& table, const uint8_t* input,
+                 int64_t count, uint8_t* output) {
+  ASSAY_FOR_TARGET(target, LookUp)(table, input, count, output);
+}
+
+}  // namespace assay::cpu
+#endif
