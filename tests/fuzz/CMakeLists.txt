@@ -1,0 +1,10 @@
+# Without libFuzzer the targets are still compiled, so that lint sees them.
+foreach(target validate_fuzzer run_fuzzer)
+  if(ASSAY_FUZZ)
+    add_executable(${target} ${target}.cc)
+    target_link_options(${target} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(${target} OBJECT ${target}.cc)
+  endif()
+  target_link_libraries(${target} PRIVATE assay_runtime assay_cpu)
+endforeach()
