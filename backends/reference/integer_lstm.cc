@@ -3,11 +3,10 @@
 
 #include <gemmlowp/fixedpoint/fixedpoint.h>
 
-#include <bit>
 #include <cmath>
-#include <numbers>
 #include <vector>
 
+#include "backends/reference/inverse_sqrt.h"
 #include "backends/reference/quantized_math.h"
 #include "backends/reference/quantized_result.h"
 #include "backends/reference/recurrent.h"
@@ -32,26 +31,6 @@ constexpr int16_t (*kFixedTanh[])(int16_t) = {
 
 int16_t FixedLogistic(int16_t x) {
   return gemmlowp::logistic(gemmlowp::FixedPoint<int16_t, 3>::FromRaw(x)).raw();
-}
-
-// 1 / sqrt(value), for a value of at least 1, by five steps of Newton's method.
-Multiplier InverseSquareRoot(int32_t value) {
-  using Number = gemmlowp::FixedPoint<int32_t, 3>;
-  if (value == 1) return {INT32_MAX, 0};
-  // value = reduced * 4^power, and `reduced` has 28 or 29 bits.
-  const int power =
-      (static_cast<int>(std::bit_width<uint32_t>(value)) - 28) >> 1;
-  const int32_t reduced = power > 0 ? value >> 2 * power : value << -2 * power;
-  const Number half = Number::FromRaw(RoundingShiftRight(reduced / 2, 1));
-  Number root = Number::One();
-  for (int step = 0; step < 5; ++step) {
-    const Number cube = gemmlowp::Rescale<3>(root * root * root);
-    root = gemmlowp::Rescale<3>(Number::FromDouble(1.5) * root - half * cube);
-  }
-  const int32_t mantissa = DoublingHighMul(
-      root.raw(), ToMultiplier(std::numbers::sqrt2 / 2).mantissa);
-  const int shift = -11 - power;
-  return {mantissa << std::max(shift, 0), std::min(shift, 0)};
 }
 
 // Rounds toward 0.
@@ -214,7 +193,7 @@ class WideLstm final : public IntegerLstm {
     if (variance < 1)
       variance = SaturateToRange(10000 * gains.scale(), {1, INT32_MAX});
     const Multiplier over_deviation =
-        InverseSquareRoot(static_cast<int32_t>(variance));
+        InverseSqrt(static_cast<int32_t>(variance));
     const Multiplier to_sum = Shifted(ToMultiplier(gains.scale()), 12);
     for (int64_t i = 0; i < cells_; ++i) {
       const int64_t standard =
