@@ -71,6 +71,7 @@ float BlockwiseSum(const NodeView& node, const int16_t* input,
 
 absl::Status MultiplyBlockwise(KernelContext& context, const LayerPlan& plan,
                                ProductSize size) {
+  RETURN_IF_ERROR(ChargeLayer(context, plan));
   const IntegerLayer layer(context, plan);
   const FloatOutput output(context, size.units);
   for (int64_t row = 0; row < size.rows; ++row) {

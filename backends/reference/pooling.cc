@@ -9,6 +9,7 @@
 #include "backends/reference/dispatch.h"
 #include "backends/reference/families.h"
 #include "backends/reference/quantized_math.h"
+#include "backends/reference/temporary_memory.h"
 #include "backends/reference/window_taps.h"
 
 namespace assay::reference {
@@ -59,13 +60,15 @@ absl::Status Pool(KernelContext& context) {
   const T* input = context.input(0).as<const T>();
   T* output = context.output().as<T>();
   WindowTaps taps(context, window, extents);
-  std::vector<Sum> sums(context.output().dims.back());
+  const int64_t channels = context.output().dims.back();
+  RETURN_IF_ERROR(ChargeTemporary(context, channels * sizeof(Sum)));
+  std::vector<Sum> sums(channels);
   for (int64_t position = 0; position < taps.output_pixels(); ++position) {
     RETURN_IF_ERROR(context.CheckRunning());
     std::ranges::fill(sums, initial);
     taps.MoveTo(position);
     taps.ForEachPixel([&](int64_t pixel) {
-      Accumulate(function, input + pixel * sums.size(), sums);
+      Accumulate(function, input + pixel * channels, sums);
     });
     const int64_t count = std::max<int64_t>(taps.count(), 1);
     for (const Sum sum : sums) {

@@ -105,7 +105,7 @@ absl::Status Int16Softmax(const Operands& operands) {
   static const Int16Table kReciprocal([](double x) { return 1 / (1 + x); }, 0,
                                       1);
   const Multiplier to_exponent =
-      ToMultiplier(operands.input(0).scale() * Beta(operands) /
+      ToMultiplier(double{operands.input(0).scale()} * Beta(operands) /
                    (-kLeastExponent / UINT16_MAX));
   // Far enough to leave the table, and near enough not to overflow.
   const int farthest = INT32_MAX >> std::max(to_exponent.shift, 0);

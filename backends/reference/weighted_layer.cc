@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "backends/reference/hybrid.h"
+#include "backends/reference/temporary_memory.h"
 #include "backends/reference/wide_values.h"
 #include "base/saturating.h"
 #include "validator/ir/elements.h"
@@ -159,6 +160,24 @@ void IntegerLayer::Store(int64_t position, int64_t row,
       float_output_.Store(position, channel, static_cast<float>(sum) * scale);
     }
   }
+}
+
+absl::Status ChargeLayer(KernelContext& context, const LayerPlan& plan) {
+  const LayerArithmetic arithmetic = ArithmeticOf(context.node());
+  // The sums, the bias and the multipliers.
+  int64_t bytes = plan.channels * (2 * sizeof(int64_t) + sizeof(Multiplier));
+  for (const LayerOperand& operand : {plan.input, plan.weights}) {
+    const int64_t count = operand.tensor.count();
+    if (arithmetic != LayerArithmetic::kFloat) bytes += count * sizeof(int16_t);
+    if (operand.tensor.dtype == DataType::kFloat32 && IsTransposed(operand))
+      bytes += count * sizeof(float);
+  }
+  if (arithmetic != LayerArithmetic::kFloat &&
+      plan.input.tensor.dtype == DataType::kFloat32 && plan.row_size > 0) {
+    bytes += plan.row_size +
+             plan.input.tensor.count() / plan.row_size * sizeof(float);
+  }
+  return ChargeTemporary(context, bytes);
 }
 
 }  // namespace assay::reference

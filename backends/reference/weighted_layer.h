@@ -100,10 +100,14 @@ class IntegerLayer {
   Requantization requantization_;
 };
 
+// Counts the memory that the node's layer takes against the run's limit.
+absl::Status ChargeLayer(KernelContext& context, const LayerPlan& plan);
+
 // Returns `body(layer)`, with the layer for the node's arithmetic.
 template <typename Body>
 absl::Status WithLayer(KernelContext& context, const LayerPlan& plan,
                        const Body& body) {
+  RETURN_IF_ERROR(ChargeLayer(context, plan));
   if (ArithmeticOf(context.node()) == LayerArithmetic::kFloat)
     return body(FloatLayer(context, plan));
   return body(IntegerLayer(context, plan));

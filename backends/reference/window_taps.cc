@@ -1,6 +1,7 @@
 #include "backends/reference/window_taps.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace assay::reference {
 namespace {
@@ -44,37 +45,34 @@ WindowTaps::WindowTaps(const Operands& operands, const SlidingWindow& window,
 void WindowTaps::MoveTo(int64_t output_pixel) {
   for (int i = kMostAxes - 1; i >= 0; --i) {
     Axis& axis = axes_[i];
-    axis.taps.clear();
-    if (transposed_) {
-      axis.GatherTransposed(output_pixel % axis.output);
-    } else {
-      axis.Gather(output_pixel % axis.output);
-    }
+    const int64_t position = output_pixel % axis.output;
+    axis.taps =
+        transposed_ ? axis.TransposedTapsAt(position) : axis.TapsAt(position);
     output_pixel /= axis.output;
   }
   image_ = output_pixel;
 }
 
-void WindowTaps::Axis::Gather(int64_t position) {
+WindowTaps::Taps WindowTaps::Axis::TapsAt(int64_t position) const {
   const int64_t origin = position * stride - pad_before;
+  const int64_t first = StepsToCover(-origin, dilation);
   const int64_t end = std::min(window, StepsToCover(input - origin, dilation));
-  for (int64_t k = StepsToCover(-origin, dilation); k < end; ++k) {
-    taps.push_back(
-        {static_cast<int32_t>(origin + k * dilation), static_cast<int32_t>(k)});
-  }
+  return {.first = {origin + first * dilation, first},
+          .step = {dilation, 1},
+          .count = std::max<int64_t>(end - first, 0)};
 }
 
-// Input i reaches output i * stride + k * dilation - pad_before.
-void WindowTaps::Axis::GatherTransposed(int64_t position) {
+// Input i reaches output i * stride + k * dilation - pad_before through
+// position k of the window.
+WindowTaps::Taps WindowTaps::Axis::TransposedTapsAt(int64_t position) const {
   const int64_t padded = position + pad_before;
   const int64_t end = std::min(input, padded / stride + 1);
-  for (int64_t i = StepsToCover(padded - (window - 1) * dilation, stride);
-       i < end; ++i) {
-    const int64_t offset = padded - i * stride;
-    if (offset % dilation != 0) continue;
-    taps.push_back(
-        {static_cast<int32_t>(i), static_cast<int32_t>(offset / dilation)});
-  }
+  int64_t first = StepsToCover(padded - (window - 1) * dilation, stride);
+  while (first < end && (padded - first * stride) % dilation != 0) ++first;
+  const int64_t common = std::gcd(stride, dilation);
+  return {.first = {first, (padded - first * stride) / dilation},
+          .step = {dilation / common, -stride / common},
+          .count = StepsToCover(end - first, dilation / common)};
 }
 
 }  // namespace assay::reference

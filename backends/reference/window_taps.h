@@ -4,7 +4,6 @@
 #include <array>
 #include <cstdint>
 #include <span>
-#include <vector>
 
 #include "absl/status/status.h"
 #include "backends/kernel.h"
@@ -34,7 +33,7 @@ class WindowTaps {
   // Of the current output pixel.
   int64_t image() const { return image_; }
   int64_t count() const {
-    return axes_[0].taps.size() * axes_[1].taps.size() * axes_[2].taps.size();
+    return axes_[0].taps.count * axes_[1].taps.count * axes_[2].taps.count;
   }
 
   // Calls `visit(input pixel)`, with the pixels ascending.
@@ -55,14 +54,26 @@ class WindowTaps {
   }
 
  private:
+  // A position in the input and in the window, along one axis.
   struct Tap {
-    int32_t input;
-    int32_t window;
+    int64_t input;
+    int64_t window;
+  };
+
+  // Evenly spaced.
+  struct Taps {
+    Tap operator[](int64_t i) const {
+      return {first.input + i * step.input, first.window + i * step.window};
+    }
+
+    Tap first = {};
+    Tap step = {};
+    int64_t count = 0;
   };
 
   struct Axis {
-    void Gather(int64_t position);
-    void GatherTransposed(int64_t position);
+    Taps TapsAt(int64_t position) const;
+    Taps TransposedTapsAt(int64_t position) const;
 
     int64_t input = 1;
     int64_t output = 1;
@@ -71,18 +82,21 @@ class WindowTaps {
     int64_t dilation = 1;
     int64_t pad_before = 0;
     // Those of the current output pixel.
-    std::vector<Tap> taps;
+    Taps taps;
   };
 
   template <typename Visit>
   void ForEach(const Visit& visit) const {
     if (count() == 0) return;
-    for (const Tap& z : axes_[0].taps) {
-      const int64_t plane = image_ * axes_[0].input + z.input;
-      for (const Tap& y : axes_[1].taps) {
-        const int64_t row = plane * axes_[1].input + y.input;
-        for (const Tap& x : axes_[2].taps)
-          visit(row * axes_[2].input + x.input, z, y, x);
+    const auto& [depth, height, width] = axes_;
+    for (int64_t z = 0; z < depth.taps.count; ++z) {
+      const int64_t plane = image_ * depth.input + depth.taps[z].input;
+      for (int64_t y = 0; y < height.taps.count; ++y) {
+        const int64_t row = plane * height.input + height.taps[y].input;
+        for (int64_t x = 0; x < width.taps.count; ++x) {
+          visit(row * width.input + width.taps[x].input, depth.taps[z],
+                height.taps[y], width.taps[x]);
+        }
       }
     }
   }

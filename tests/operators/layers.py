@@ -90,6 +90,9 @@ class Layer:
         self.y = self.graph.output(output, (), quant, "y")
 
     def _random_weights(self, shape):
+        if self.form.input == "float32" and self.form.weights in ("int8", "uint8"):
+            # On x86, LiteRT's hybrid kernels get the sign of a weight of -128 wrong.
+            return self.rng.integers(-127, 128, shape).astype(self.form.weights)
         if self.form.weights not in ("int2", "int4"):
             return random_array(self.rng, self.form.weights, shape)
         half = magnitude(self.form.weights)

@@ -106,7 +106,7 @@ def test_hybrid_conv_with_equal_channel_scales_has_symmetric_input():
     check(layer)
 
 
-@pytest.mark.parametrize("form", [*COMMON_FORMS, "int8-int4", "16x4"])
+@pytest.mark.parametrize("form", [*COMMON_FORMS, "int8-int4"])
 @pytest.mark.parametrize("channels", [4, 12])
 def test_depthwise_forms(form, channels):
     check(depthwise(form, weights=(1, 3, 2, channels), stride=(1, 2), dilation=(2, 1)))
@@ -160,6 +160,7 @@ def test_transposed_without_bias(form):
     [
         ((1, 4, 9, 2, 4), {"stride": (2, 3, 1), "activation": RELU}),
         ((1, 5, 11, 3, 4), {"stride": (2, 2, 1), "dilation": (2, 3, 1), "padding": VALID}),
+        ((1, 6, 18, 6, 4), {"stride": (3, 6, 3), "dilation": (2, 4, 3)}),
     ],
 )
 def test_transposed_3d(output, fields):
@@ -211,6 +212,7 @@ def test_options(fields):
         (conv, Form("int8", "uint8", "int32")),
         (conv, Form("uint8", "uint8", "int32", per_channel=True)),
         (depthwise, "hybrid-int4"),
+        (depthwise, "16x4"),
         (transposed, "int8-int4"),
         (conv3d, "hybrid"),
     ],
@@ -360,3 +362,9 @@ def test_window_in_vast_padding_reads_only_the_input():
     [got] = assay_cli.run(layer.model, layer.inputs)
     want = layer.inputs[0] @ layer.weights[:, 1, 1].T + layer.bias
     np.testing.assert_allclose(got, want, atol=1e-5)
+
+
+def test_working_memory_counts_against_the_limit():
+    layer = conv("int8-int4", image=(1, 1, 1, 1024), weights=(1024, 1, 1, 1024))
+    with pytest.raises(assay_cli.RunError, match="max-memory"):
+        assay_cli.run(layer.model, layer.inputs, "--max-memory-bytes", 2**20)

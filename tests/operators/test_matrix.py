@@ -148,12 +148,19 @@ def test_matmul_forms(form, fields):
         {"a": (2, 1, 4, 3, 16), "b": (3, 1, 16, 5)},
         {"a": (16, 3), "b": (2, 16, 5), "adjX": True},
         {"a": (-1, -1, 16), "b": (5, 16), "adjY": True},
-        {"form": "hybrid", "a": (2, 4, 3, 16), "b": (16, 5), "asymmetricQuantizeInputs": True},
+        {"form": "hybrid", "a": (4, 3, 16), "b": (16, 5), "asymmetricQuantizeInputs": True},
     ],
     ids=str,
 )
 def test_matmul_shapes(fields):
     check(matmul(**fields))
+
+
+def test_hybrid_matmul_with_two_batch_axes():
+    """LiteRT takes the wrong rows' scales here, so the real product is the oracle."""
+    layer = matmul("hybrid", a=(2, 4, 3, 16), b=(16, 5), asymmetricQuantizeInputs=True)
+    want = layer.inputs[0] @ layer.weights * np.float32(layer.quantization(layer.w).scale[0])
+    assert_close(assay_cli.run(layer.model, layer.inputs)[0], want, tolerance=0.01)
 
 
 @pytest.mark.parametrize("form", ["float32", "hybrid"])

@@ -105,7 +105,10 @@ def test_eight_bit_l2_norm(dtype, shape):
 
 @pytest.mark.parametrize("fields", [{}, {"radius": 0}, {"radius": 20, "beta": 0.5}], ids=str)
 def test_local_response_norm(fields):
-    assert_matches_litert(lrn(**fields), random_input("float32", IMAGE))
+    """LiteRT's reference kernel stops one channel short, so its optimized one is the oracle."""
+    inputs = random_input("float32", IMAGE)
+    [want] = litert_run(lrn(**fields), inputs, OPTIMIZED)
+    assert_close(assay_cli.run(lrn(**fields), inputs)[0], want)
 
 
 @triggers("op/softmax", operator=0)

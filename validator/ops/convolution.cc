@@ -21,7 +21,7 @@ constexpr LayerForm kDepthwiseForms[] = {
     {kFloat32, {kFloat32, kInt8}},
     {kUint8, {kUint8}, {kUint8}},
     {kInt8, {kInt8, kInt4}},
-    {kInt16, {kInt8, kInt4}},
+    {kInt16, {kInt8}},
 };
 constexpr LayerForm kTransposedForms[] = {
     {kFloat32, {kFloat32, kInt8}},
