@@ -4,9 +4,18 @@ The builder checks nothing, and its fields are LiteRT's objects: a test plants a
 changing them before it calls `build`.
 """
 
+import re
+from pathlib import Path
+
 import flatbuffers
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
+
+# An operator's default version. A lower one would draw a warning on its newer forms.
+BUILTINS = Path(__file__).resolve().parents[2] / "validator/formats/tflite/builtins.cc"
+NEWEST_VERSIONS = {
+    name: int(version) for name, version in re.findall(r'"(\w+)", ([1-9]\d*)', BUILTINS.read_text())
+}
 
 
 def type_code(dtype):
@@ -92,7 +101,7 @@ class Subgraph:
         self.tensors[index].buffer = self.model.buffer(data)
         return index
 
-    def op(self, name, inputs, outputs, table=None, version=1, intermediates=None, custom=None):
+    def op(self, name, inputs, outputs, table=None, version=None, intermediates=None, custom=None):
         """`custom` holds a custom operator's options, and makes `name` its code."""
         operator = schema.OperatorT()
         operator.opcodeIndex = self.model.code(name, version, custom is not None)
@@ -131,7 +140,9 @@ class Model:
         self.table.buffers[-1].data = np.frombuffer(data, np.uint8)
         return len(self.table.buffers) - 1
 
-    def code(self, name, version=1, custom=False):
+    def code(self, name, version=None, custom=False):
+        if version is None:
+            version = 1 if custom else NEWEST_VERSIONS.get(name, 1)
         key = (getattr(schema.BuiltinOperator, "CUSTOM" if custom else name), version)
         custom_code = name if custom else None
         for index, code in enumerate(self.table.operatorCodes):
