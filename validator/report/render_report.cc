@@ -153,12 +153,14 @@ Lines CostLines(const v1::Cost& cost) {
 Lines RequirementLines(const v1::Report& report) {
   TextRows rows;
   for (const v1::Requirement& requirement : report.requirements()) {
-    const std::string location = LocationText(requirement.location());
+    v1::Location brief = requirement.location();
+    // The reason names it.
+    brief.clear_operator_type();
+    const std::string location = LocationText(brief);
     rows.push_back(
         {requirement.runtime(),
          requirement.version().empty() ? "none" : requirement.version(),
-         absl::StrCat(requirement.reason(), location.empty() ? "" : ", at ",
-                      location)});
+         requirement.reason() + (location.empty() ? "" : ", at " + location)});
   }
   return AlignColumns(rows);
 }

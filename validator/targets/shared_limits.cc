@@ -1,0 +1,70 @@
+#include "validator/targets/shared_limits.h"
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+
+namespace assay {
+
+bool SharedLimits::CheckData(const NodeView& op, const Location& at,
+                             TypeSet types, int max_rank) const {
+  const Tensor& data = DataOf(op);
+  if (!types.contains(data.dtype)) {
+    demands_.Refuse(
+        {rule_, at, absl::StrCat(runtime_, " lacks ", Data(types).Describe(op)),
+         "it takes " + types.ToString()});
+    return false;
+  }
+  if (data.shape.rank() > max_rank) {
+    demands_.Refuse(
+        {rule_, at,
+         absl::StrFormat("%s lacks %s with more than %d axes", runtime_,
+                         OperatorName(op.node().origin), max_rank),
+         "its data has shape " + data.shape.ToString()});
+    return false;
+  }
+  return true;
+}
+
+bool SharedLimits::CheckAbsent(const NodeView& op, const Location& at,
+                               const Feature& feature) const {
+  if (!feature.IsIn(op)) return true;
+  demands_.Refuse(
+      {rule_, at, absl::StrCat(runtime_, " lacks ", feature.Describe(op))});
+  return false;
+}
+
+void SharedLimits::CheckEncoding(const Tensor& tensor, const Location& at,
+                                 Rule rule) const {
+  if (tensor.sparsity != nullptr) {
+    demands_.Refuse(
+        {rule, at, absl::StrCat(runtime_, " lacks sparse tensors")});
+  }
+  if (tensor.quantization.blocks) {
+    demands_.Refuse(
+        {rule, at, absl::StrCat(runtime_, " lacks blockwise quantization")});
+  }
+  if (HasUnusualPerAxisScales(tensor)) {
+    demands_.Refuse(
+        {Rule::kTensorPerChannel, at,
+         absl::StrCat(runtime_,
+                      " takes a scale for each channel only of int8 with zero "
+                      "points of 0"),
+         absl::StrFormat("this is %s with %s", TypeName(tensor.dtype),
+                         tensor.dtype == DataType::kInt8
+                             ? "other zero points"
+                             : tensor.quantization.ToString()),
+         "Quantize the tensor to symmetric int8, or with one scale."});
+  }
+}
+
+void SharedLimits::RefuseOperator(const NodeView& op, const Location& at,
+                                  Rule rule) const {
+  const Origin& origin = op.node().origin;
+  const bool unknown_form = op.kind() == OpKind::kOpaque && !origin.custom;
+  demands_.Refuse(
+      {rule, at,
+       absl::StrCat(runtime_, " lacks ", unknown_form ? "this form of " : "",
+                    OperatorName(origin))});
+}
+
+}  // namespace assay
