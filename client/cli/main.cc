@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/strings/str_join.h"
 #include "backends/pool/worker_main.h"
 #include "base/text.h"
 #include "client/cli/commands/commands.h"
@@ -95,8 +96,8 @@ class CommandLine {
     command
         .add_option_function<std::string>("--format", choose,
                                           "JSON is one object a line")
-        ->type_name("")
-        ->check(CLI::IsMember(names));
+        ->type_name(absl::StrJoin(names, "|"))
+        ->check(CLI::IsMember(names).description(""));
   }
 
   CLI::Option* AddServer(CLI::App& command) {
@@ -152,10 +153,14 @@ class CommandLine {
         .add_option("--input", flags.inputs,
                     "Inputs without a name go in the model's order")
         ->type_name("[NAME=]FILE.npy");
-    command.add_option("--backend", flags.backend, "Falls back where it must")
-        ->type_name("")
+    const std::vector<std::string> backends = {"auto", "cpu", "opencl",
+                                               "reference"};
+    command
+        .add_option("--backend", flags.backend,
+                    "One of " + absl::StrJoin(backends, ", "))
+        ->type_name("NAME")
         ->capture_default_str()
-        ->check(CLI::IsMember({"auto", "cpu", "opencl", "reference"}));
+        ->check(CLI::IsMember(backends).description(""));
     command
         .add_option("--signature", flags.signature,
                     "Call this signature, not the main graph")
