@@ -236,13 +236,6 @@ def test_missing_scale(operand):
     return layer
 
 
-@triggers("tensor/scale", says="scale 0 for channel 2")
-def test_zero_channel_scale():
-    layer = conv("int8-per-channel")
-    layer.quantization(layer.w).scale[2] = 0
-    return layer
-
-
 @triggers("tensor/zero-point", says="zero point 3")
 @pytest.mark.parametrize(
     ("form", "operand"), [("int8", "w"), ("hybrid", "w"), ("16x8", "x"), ("16x8", "y")]
@@ -293,6 +286,14 @@ def test_bias_zero_point():
 def test_bias_scale():
     layer = conv("uint8")
     layer.quantization(layer.b).scale = [0.5]
+    return layer
+
+
+@triggers("op/bias-scale", says="scale 0,")
+def test_bias_scale_left_out():
+    layer = conv("uint8")
+    layer.quantization(layer.y).scale = [1e-4]
+    layer.tensors[layer.b].quantization = None
     return layer
 
 

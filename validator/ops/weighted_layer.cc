@@ -42,11 +42,7 @@ absl::Status CheckWeightScales(const OpContext& op, int channel_axis) {
                  op.Name(kLayerWeights), shape, quantization.ToString(),
                  channel_axis);
   }
-  const auto zero = std::ranges::find(quantization.scales, 0.0F);
-  if (zero == quantization.scales.end()) return absl::OkStatus();
-  return Fault(Rule::kTensorScale,
-               "%s has scale 0 for channel %d, but needs a scale above 0",
-               op.Name(kLayerWeights), zero - quantization.scales.begin());
+  return absl::OkStatus();
 }
 
 absl::Status CheckIntegerWeights(const OpContext& op, const LayerForm& form,
@@ -88,10 +84,16 @@ absl::Status CheckBiasScale(OpContext& op) {
   constexpr double kMostRelativeDrift = 1e-3;
   const Quantization& weights = op.input(kLayerWeights).quantization;
   const Quantization& bias = op.input(kLayerBias).quantization;
-  if (bias.empty() || (bias.per_axis() && weights.per_axis() &&
-                       bias.scales.size() != weights.scales.size())) {
+  // Only these layers of LiteRT miss a scale that is left out, and read it as
+  // 0.
+  const bool needs_scale =
+      !weights.per_axis() && (op.kind() == OpKind::kFullyConnected ||
+                              op.type(kLayerInput) == DataType::kUint8);
+  if (bias.empty() && !needs_scale) return absl::OkStatus();
+  // Scales along another axis of the bias belong to no channel.
+  if (bias.per_axis() && weights.per_axis() &&
+      bias.scales.size() != weights.scales.size())
     return absl::OkStatus();
-  }
   const size_t count = std::max(weights.scales.size(), bias.scales.size());
   for (size_t channel = 0; channel < count; ++channel) {
     const double needed = double{op.input(kLayerInput).quantization.scale()} *
@@ -100,7 +102,8 @@ absl::Status CheckBiasScale(OpContext& op) {
     const bool refused =
         count == 1 &&
         drift > kMostOutputSteps * op.output().quantization.scale();
-    if (!refused && drift <= kMostRelativeDrift * needed) continue;
+    const bool drifts = !bias.empty() && drift > kMostRelativeDrift * needed;
+    if (!refused && !drifts) continue;
     absl::Status fault =
         Fault(Rule::kBiasScale,
               "%s has scale %g%s, but the scales of %s and %s multiply to %g",
