@@ -1,5 +1,7 @@
 #include "backends/runtime/memory.h"
 
+#include <sanitizer/asan_interface.h>
+
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -21,7 +23,14 @@ absl::Status MemoryBudget::Take(int64_t bytes) {
 }
 
 absl::Status HostBuffer::Reserve(int64_t bytes, MemoryBudget& budget) {
-  if (data_ != nullptr && bytes <= capacity_) return absl::OkStatus();
+  if (data_ == nullptr || bytes > capacity_)
+    RETURN_IF_ERROR(Grow(bytes, budget));
+  ASAN_POISON_MEMORY_REGION(data(), capacity_);
+  ASAN_UNPOISON_MEMORY_REGION(data(), bytes);
+  return absl::OkStatus();
+}
+
+absl::Status HostBuffer::Grow(int64_t bytes, MemoryBudget& budget) {
   data_.reset();
   budget.GiveBack(std::exchange(capacity_, 0));
   const int64_t capacity = AlignedSize(bytes);

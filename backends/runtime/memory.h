@@ -39,6 +39,8 @@ class HostBuffer {
     void operator()(std::byte* data) const { std::free(data); }
   };
 
+  absl::Status Grow(int64_t bytes, MemoryBudget& budget);
+
   std::unique_ptr<std::byte, Free> data_;
   int64_t capacity_ = 0;
 };

@@ -9,6 +9,14 @@
 namespace assay {
 namespace {
 
+// AddressSanitizer cannot see a kernel stray from one tensor of an arena into
+// the next.
+#if __has_feature(address_sanitizer)
+constexpr bool kSeparateTensors = true;
+#else
+constexpr bool kSeparateTensors = false;
+#endif
+
 class StagePlanner {
  public:
   StagePlanner(const Program& program, int32_t index,
@@ -143,7 +151,7 @@ class StagePlanner {
   }
 
   void AllocateOnHost(TensorId root, Home& home) {
-    if (!OutlivesStage(root))
+    if (!OutlivesStage(root) && !kSeparateTensors)
       home.host_offset = host_arena_.Allocate(home.bytes);
     stage_.slots.push_back({root, home.bytes, home.host_offset});
     home.on_host = true;

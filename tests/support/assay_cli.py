@@ -1,5 +1,6 @@
 """Drives the built `assay` executable as a user would."""
 
+import hashlib
 import json
 import os
 import subprocess
@@ -24,7 +25,11 @@ def assay(*words, opencl=False, timeout=300):
 
 
 def _write(model, path):
-    path.write_bytes(model if isinstance(model, bytes) else model.build())
+    content = model if isinstance(model, bytes) else model.build()
+    path.write_bytes(content)
+    # For scripts/fuzz, which starts from the tests' models.
+    if seeds := os.environ.get("ASSAY_KEEP_MODELS"):
+        Path(seeds, hashlib.sha1(content).hexdigest()).write_bytes(content)
     return path
 
 

@@ -7,10 +7,18 @@ def test_filter_depth_does_not_divide_channels():
 
 import functools
 
+import pytest
+
 from tests.support import assay_cli
 
 # Filled when test modules are imported.
 TRIGGERED = set()
+
+
+def covers(*rules):
+    """For a test that asserts these rules' findings itself."""
+    TRIGGERED.update(rules)
+    return lambda test: test
 
 
 def expect_finding(report, rule, severity="ERROR", says="", **location):
@@ -57,3 +65,20 @@ def refuses_request(rule, says="", flags=()):
         return test
 
     return decorate
+
+
+def fault_table(make_model, cases, severity="ERROR"):
+    """A test for each `name: (rule, plant)` or `name: (rule, plant, location)`.
+
+    `plant` changes a model from `make_model`, whose report must then pass `expect_finding`.
+    """
+    TRIGGERED.update(case[0] for case in cases.values())
+
+    @pytest.mark.parametrize("name", cases)
+    def test(name):
+        rule, plant, *location = cases[name]
+        model = make_model()
+        plant(model)
+        expect_finding(assay_cli.validate(model), rule, severity, **dict(*location))
+
+    return test
