@@ -42,27 +42,17 @@ Dims Rows(Dims table, Dim count) {
   return table;
 }
 
-absl::Status CheckBlockScales(const OpContext& op, const Dims& table) {
-  const BlockQuantization& blocks =
-      *op.input(embedding::kTable).quantization.blocks;
+absl::Status CheckBlockScales(const OpContext& op) {
   RETURN_IF_ERROR(op.CheckType(embedding::kTable, {kInt2, kInt4}));
   RETURN_IF_ERROR(op.ShapeOfRank(embedding::kTable, 2).status());
-  if (blocks.block_size < 1 || table[1].value_or(0) % blocks.block_size != 0) {
-    return Fault(Rule::kTensorBlockQuant,
-                 "%s has blocks of %d, which must divide its rows of %s",
-                 op.Name(embedding::kTable), blocks.block_size, table[1]);
-  }
-  const Tensor& scales = op.subgraph().tensors[blocks.scales];
-  const Dim needed = table[0] * FloorDiv(table[1], blocks.block_size);
-  if (scales.faulty || !scales.is_constant() || scales.sparsity ||
-      scales.dtype != kFloat16 ||
-      ProvablyDiffer(scales.shape.ElementCount(), needed)) {
-    return Fault(
-        Rule::kTensorBlockQuant,
-        "%s needs its scales in a dense float16 constant of %s elements",
-        op.Name(embedding::kTable), needed);
-  }
-  return absl::OkStatus();
+  const Tensor& scales =
+      op.subgraph()
+          .tensors[op.input(embedding::kTable).quantization.blocks->scales];
+  if (scales.dtype == kFloat16 && !scales.sparsity) return absl::OkStatus();
+  return Fault(Rule::kTensorBlockQuant,
+               "%s has %s scales, but a table needs them dense and in float16",
+               op.Name(embedding::kTable),
+               scales.sparsity ? "sparse" : TypeName(scales.dtype));
 }
 
 absl::Status CheckRowScales(const OpContext& op, Dim rows) {
@@ -102,7 +92,7 @@ absl::Status InferEmbedding(OpContext& op) {
     return SetOutputLike(op, embedding::kTable, Rows(table, count));
 
   RETURN_IF_ERROR(op.CheckOutputType(0, {kFloat16, kFloat32}));
-  RETURN_IF_ERROR(quantization.blocks ? CheckBlockScales(op, table)
+  RETURN_IF_ERROR(quantization.blocks ? CheckBlockScales(op)
                                       : CheckRowScales(op, table[0]));
   return op.SetOutput(0, result, Rows(table, count));
 }
