@@ -32,6 +32,9 @@ class LstmCheck {
   std::string Name(int slot) const { return op_.Name(first_ + slot); }
   bool coupled() const { return !has(lstm::kWeights + kInputGate); }
   bool integer() const { return op_.type(lstm::kInput) == DataType::kInt8; }
+  bool one_step() const {
+    return op_.attrs<RecurrentAttributes>().layout == SequenceLayout::kOneStep;
+  }
   bool diagonal(int gate) const;
 
   absl::Status CheckCoupling() const;
@@ -62,9 +65,8 @@ class LstmCheck {
 
 bool LstmCheck::diagonal(int gate) const {
   const int slot = lstm::kRecurrentWeights + gate;
-  return op_.node().rule == Rule::kSequenceLstm &&
-         op_.kind() == OpKind::kLstm && !integer() && has(slot) &&
-         op_.shape(first_ + slot).rank() == 1;
+  return !one_step() && op_.kind() == OpKind::kLstm && !integer() &&
+         has(slot) && op_.shape(first_ + slot).rank() == 1;
 }
 
 absl::Status LstmCheck::CheckCoupling() const {
@@ -206,8 +208,7 @@ absl::StatusOr<DirectionResult> LstmCheck::CheckShapes() const {
   ASSIGN_OR_RETURN(
       const Sequence sequence,
       SequenceOf(op_, first_ + lstm::kInput,
-                 op_.node().rule == Rule::kLstm ? Rule::kLstmShapes
-                                                : op_.node().rule));
+                 one_step() ? Rule::kLstmShapes : op_.node().rule));
   ASSIGN_OR_RETURN(const Dim aux,
                    AuxFeatures(op_, first_ + lstm::kAuxInput, sequence));
   const Dim cells = Extent(lstm::kWeights + kOutputGate, 2, 0);

@@ -182,7 +182,9 @@ absl::Status CheckSymmetric(const OpContext& op, int input) {
     return absl::OkStatus();
   RETURN_IF_ERROR(CheckQuantizedInput(op, input));
   const int32_t zero_point = op.input(input).quantization.zero_point();
-  if (zero_point == 0) return absl::OkStatus();
+  // The tensor pass warns of an int16 zero point, which real models have.
+  if (zero_point == 0 || op.type(input) == DataType::kInt16)
+    return absl::OkStatus();
   return Fault(
       Rule::kTensorZeroPoint,
       "%s has zero point %d, but this operand is symmetric and takes 0",
