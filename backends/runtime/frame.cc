@@ -14,14 +14,10 @@ namespace {
 // Plans kept for one position in a subgraph.
 constexpr size_t kCachedStages = 16;
 
-void FillWithZeroPoint(const TensorView& variable) {
-  if (variable.dtype == DataType::kInt16) {
-    std::ranges::fill(variable.elements<int16_t>(),
-                      static_cast<int16_t>(variable.zero_point()));
-    return;
-  }
+// As in LiteRT, only int8 state has a zero point that counts.
+void Reset(const TensorView& variable) {
   const int32_t value =
-      kEightBitTypes.contains(variable.dtype) ? variable.zero_point() : 0;
+      variable.dtype == DataType::kInt8 ? variable.zero_point() : 0;
   std::fill_n(variable.data, variable.byte_size(),
               static_cast<std::byte>(value));
 }
@@ -88,7 +84,7 @@ absl::Status Frame::Enter() {
   has_run_.assign(subgraph_.nodes.size(), false);
   for (const TensorId id : variables_) {
     RETURN_IF_ERROR(Own(id, subgraph_.tensors[id].stated_extents));
-    FillWithZeroPoint(Result(id));
+    Reset(Result(id));
   }
   request_ = executor_.request_number();
   return absl::OkStatus();

@@ -76,10 +76,10 @@ class SubgraphWalk {
   // Returns the node's multiply-adds.
   Dim Visit(int32_t position) {
     const Node& node = subgraph_.nodes[position];
-    if (node.faulty || TouchesFaultyTensor(node))
-      return FallBackOnDeclared(node, /*poison=*/true);
-    if (node.kind == OpKind::kOpaque)
+    if (node.faulty || node.kind == OpKind::kOpaque ||
+        TouchesFaultyTensor(node)) {
       return FallBackOnDeclared(node, /*poison=*/false);
+    }
 
     const std::vector<const Value*> inputs =
         InputsOf(node, /*hide_poisoned=*/false);

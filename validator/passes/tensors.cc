@@ -157,7 +157,7 @@ class TensorChecker {
     return absl::OkStatus();
   }
 
-  absl::Status CheckBlocks(const BlockQuantization& blocks) {
+  absl::Status CheckBlocks(BlockQuantization& blocks) {
     const Extents& extents = tensor_.stated_extents;
     if (!tensor_.is_constant() || !kIntegerTypes.contains(tensor_.dtype) ||
         extents.empty()) {
@@ -175,8 +175,14 @@ class TensorChecker {
     RETURN_IF_ERROR(
         CheckBlockTable(blocks.scales, "scales", kFloatTypes, count));
     if (blocks.zero_points == kNoTensor) return absl::OkStatus();
-    return CheckBlockTable(blocks.zero_points, "zero points",
-                           kIntegerTypes | kFloatTypes, count);
+    absl::Status fault = CheckBlockTable(blocks.zero_points, "zero points",
+                                         kIntegerTypes | kFloatTypes, count);
+    if (fault.ok() || blocks.zero_points != 0) return fault;
+    // A writer that leaves the field out names tensor 0, and LiteRT runs such a
+    // file.
+    Warn(fault);
+    blocks.zero_points = kNoTensor;
+    return absl::OkStatus();
   }
 
   absl::Status CheckBlockTable(TensorId id, const char* what, TypeSet types,

@@ -125,6 +125,7 @@ class ModelImporter {
     }
     const UnsupportedTensors unsupported =
         ImportTensors(file_, index, limits_, graph_, findings_);
+    if (file_.exhausted()) return;
     subgraph.inputs = ImportPortList(index, source.inputs(), "input");
     subgraph.outputs = ImportPortList(index, source.outputs(), "output");
     SettleShapelessInputs(source, subgraph);
