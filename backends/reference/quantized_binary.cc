@@ -63,6 +63,7 @@ QuantizedProduct::QuantizedProduct(const NodeView& node)
     : a_zero_point(node.input(0).quantization.zero_point()),
       b_zero_point(node.input(1).quantization.zero_point()),
       result(ResultOf(node)) {
+  // In float, as in TFLite 2.19.
   const float a = node.input(0).quantization.scale();
   const float b = node.input(1).quantization.scale();
   const float output = node.output().quantization.scale();

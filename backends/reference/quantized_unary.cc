@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "backends/reference/int16_functions.h"
+#include "backends/reference/inverse_sqrt.h"
 #include "backends/reference/quantized_math.h"
 #include "backends/reference/quantized_result.h"
 #include "backends/reference/real_functions.h"
@@ -13,6 +14,9 @@ namespace assay::reference {
 namespace {
 
 using enum UnaryFunction;
+
+// Ratios of scales are taken in float, as TFLite 2.19 does. Later runtimes take
+// them in double, which now and then moves a result by one step.
 
 // Until QuantizedUnary() wraps it, a function takes the input less its zero
 // point and gives the output less its own, not yet clamped.
@@ -49,6 +53,14 @@ CenteredFunction Abs(Scales scales) {
   };
 }
 
+// Unlike the others, it rounds down.
+CenteredFunction Sqrt(Scales scales) {
+  return [scales](int32_t x) {
+    return RoundToSteps(
+        std::floor(std::sqrt(scales.input * x) / scales.output));
+  };
+}
+
 CenteredFunction EightBitRsqrt(Scales scales) {
   constexpr int kFractionBits = 20;
   const Multiplier multiplier =
@@ -56,7 +68,7 @@ CenteredFunction EightBitRsqrt(Scales scales) {
               -kFractionBits);
   return [=](int32_t x) {
     if (x <= 0) return INT32_MAX;
-    return Rescale(std::lround((1 << kFractionBits) / std::sqrt(x)),
+    return Rescale(Rescale(1, Shifted(InverseSqrt(x), kFractionBits)),
                    multiplier);
   };
 }
@@ -143,9 +155,7 @@ CenteredFunction ChooseArithmetic(const NodeView& node) {
     case kAbs:
       return Abs(scales);
     case kSqrt:
-      return [scales](int32_t x) {
-        return RoundToSteps(std::sqrt(scales.input * x) / scales.output);
-      };
+      return Sqrt(scales);
     case kRsqrt:
       return int16 ? ThroughFloat(node, scales) : EightBitRsqrt(scales);
     case kLogistic:
