@@ -18,17 +18,13 @@ absl::Status InferSum(OpContext& op) {
   return op.SetOutput(0, op.type(0), std::move(shape));
 }
 
-bool MayBeOneElement(const Shape& shape) {
-  return !ProvablyDiffer(shape.ElementCount(), 1);
-}
-
 absl::StatusOr<Shape> SelectShape(const OpContext& op) {
-  // Single elements go together whatever their ranks.
-  const bool single_elements = MayBeOneElement(op.shape(0)) &&
-                               MayBeOneElement(op.shape(1)) &&
-                               MayBeOneElement(op.shape(2));
-  if (op.attrs<SelectAttributes>().broadcasts || single_elements)
+  if (op.attrs<SelectAttributes>().broadcasts)
     return BroadcastInputs(op, std::array{0, 1, 2});
+  // Single elements go together whatever their ranks.
+  const auto single = [&](int i) { return op.shape(i).ElementCount().is(1); };
+  if (single(0) && single(1) && single(2))
+    return BroadcastInputs(op, std::array{1, 2});
 
   ASSIGN_OR_RETURN(Shape values, SharedShape(op, 1));
   const Shape& condition = op.shape(0);
