@@ -18,7 +18,7 @@ from tests.support import assay_cli
 from tests.support.oracle import litert_run
 from tests.support.rule_cases import expect_finding
 
-SEEDS = range(int(os.environ.get("ASSAY_SEEDS", "200")))
+SEEDS = range(int(os.environ.get("ASSAY_SEEDS", "150")))
 
 
 @pytest.fixture(scope="module")

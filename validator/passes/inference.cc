@@ -68,6 +68,8 @@ class SubgraphWalk {
     Value value;
     // Its producer failed, perhaps because of what this tensor declares.
     bool poisoned = false;
+    // That fault was about this tensor, so not even its type is trusted.
+    bool misdeclared = false;
     // The node at which shapes began to depart from the file's, if this one
     // does.
     int32_t departure = -1;
@@ -87,7 +89,11 @@ class SubgraphWalk {
     const absl::Status status = InferNode(op, limits_);
     if (!status.ok() && !OpContext::IsPostponed(status)) {
       Report(position, status);
-      return FallBackOnDeclared(node, /*poison=*/true);
+      FallBackOnDeclared(node, /*poison=*/true);
+      const TensorId blamed = Locate(position, status).tensor;
+      if (std::ranges::count(node.outputs, blamed) > 0)
+        tensors_[blamed].misdeclared = true;
+      return {};
     }
     for (const absl::Status& warning : op.warnings())
       findings_.Warn(warning, Locate(position, warning));
@@ -98,7 +104,8 @@ class SubgraphWalk {
 
   bool TouchesFaultyTensor(const Node& node) const {
     const auto faulty = [&](TensorId id) {
-      return id != kNoTensor && subgraph_.tensors[id].faulty;
+      return id != kNoTensor &&
+             (subgraph_.tensors[id].faulty || tensors_[id].misdeclared);
     };
     return std::ranges::any_of(node.inputs, faulty) ||
            std::ranges::any_of(node.outputs, faulty) ||

@@ -24,6 +24,7 @@ absl::StatusOr<std::vector<int64_t>> CopyAxisList(
 // vector when the operator runs. Converters declare no axes for a result whose
 // rank they do not know.
 bool MayHoldShape(const Tensor& operand) {
+  if (operand.faulty) return true;
   const size_t rank = operand.stated_extents.size();
   return operand.dtype == DataType::kInt32 &&
          (rank == 1 || (rank == 0 && !operand.is_constant()));
@@ -55,7 +56,9 @@ absl::Status ImportShape(OperatorReader& reader, Node& node) {
                    reader.Options<fb::ResultType>(fb::Options::Shape));
   ASSIGN_OR_RETURN(const DataType type, OperatorReader::Type(options->type()));
   const DataType declared = reader.tensor(node.outputs[0]).dtype;
-  if (type == declared) return absl::OkStatus();
+  // Any other type is for the kind's check, which knows of earlier faults.
+  if (type == declared || !kIndexTypes.contains(declared))
+    return absl::OkStatus();
   return Fault(Rule::kShape, "the options ask for %s but the output is %s",
                TypeName(type), TypeName(declared));
 }
