@@ -25,13 +25,10 @@ class LayerCheck {
   void Run() const {
     const Origin& origin = op_.node().origin;
     const ArmNnLayer* layer = FindArmNnLayer(origin);
-    const bool opaque = op_.kind() == OpKind::kOpaque;
-    if (layer == nullptr || (opaque && !origin.custom)) {
+    if (layer == nullptr || op_.kind() == OpKind::kOpaque) {
       return limits_.RefuseOperator(op_, at_, Rule::kTargetArmnn);
     }
-    if (!limits_.CheckData(op_, at_, layer->types, layer->max_rank) || opaque) {
-      return;
-    }
+    if (!limits_.CheckData(op_, at_, layer->types, layer->max_rank)) return;
     for (const Feature& gap : ArmNnGaps(origin)) {
       if (!limits_.CheckAbsent(op_, at_, gap)) return;
     }

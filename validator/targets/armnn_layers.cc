@@ -90,8 +90,10 @@ bool TakesNeither2Nor4Axes(const NodeView& op) {
 
 bool RepeatsAxis(const NodeView& reduce) {
   const Tensor& axes = reduce.input(1);
-  if (!axes.is_constant() || axes.sparsity != nullptr) return false;
   const int rank = reduce.input(0).shape.rank();
+  if (rank == 0 || !axes.is_constant() || axes.sparsity != nullptr) {
+    return false;
+  }
   std::set<int64_t> seen;
   for (int64_t i = 0; i < Product(axes.shape.extents()); ++i) {
     const int64_t axis = LoadInteger(axes.dtype, axes.data.data(), i);
