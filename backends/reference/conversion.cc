@@ -74,7 +74,7 @@ void Requantize(const Operands& operands) {
 }
 
 absl::Status RunQuantize(KernelContext& context) {
-  if (context.input(0).dtype != DataType::kFloat32) {
+  if (!kFloatTypes.contains(context.input(0).dtype)) {
     Requantize(context);
     return absl::OkStatus();
   }

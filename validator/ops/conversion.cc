@@ -70,6 +70,7 @@ absl::Status CheckChannels(const OpContext& op, const Quantization& channels,
 
 TypeSet QuantizeTargets(DataType source) {
   switch (source) {
+    case kFloat16:
     case kFloat32:
       return kQuantizedTypes | TypeSet{kInt4, kUint4};
     case kInt32:
@@ -82,11 +83,12 @@ TypeSet QuantizeTargets(DataType source) {
 }
 
 absl::Status InferQuantize(OpContext& op) {
-  RETURN_IF_ERROR(op.CheckType(0, kQuantizedTypes | TypeSet{kInt32, kFloat32}));
+  RETURN_IF_ERROR(
+      op.CheckType(0, kQuantizedTypes | TypeSet{kInt32, kFloat16, kFloat32}));
   RETURN_IF_ERROR(CheckTargetType(op, QuantizeTargets(op.type(0))));
   const Tensor& output = op.output();
   RETURN_IF_ERROR(op.SetOutput(0, output.dtype, op.shape(0)));
-  if (op.type(0) != kFloat32) {
+  if (!kFloatTypes.contains(op.type(0))) {
     if (op.type(0) == output.dtype) RETURN_IF_ERROR(CheckInt16IsSymmetric(op));
     return CheckOperandScales(op, 1);
   }
