@@ -13,8 +13,6 @@ BASIC = ["float32", "int8", "uint8", "int32", "int64"]
 COMMON = [*BASIC, "int16", "bool", "float16"]
 WORDS = [*COMMON, "uint16", "uint32", "uint64", "float64", "complex64"]
 QUANT = {"int8": (0.5, -3), "uint8": (0.25, 7), "int16": (0.125, 0), "int4": (0.5, 0)}
-# The older versions that LiteRT does not register.
-LEAST_VERSION = {"BROADCAST_TO": 2}
 
 
 class X:
@@ -74,7 +72,7 @@ class Builder:
             self.graph.tensor(result or dtype, quant=None if result else QUANT.get(dtype))
             for result in results
         ]
-        self.graph.op(name, inputs, outputs, table, LEAST_VERSION.get(name, 1))
+        self.graph.op(name, inputs, outputs, table)
         return [Id(output) for output in outputs]
 
     def emit(self, name, operands, table=None, dtype="float32", results=(None,)):

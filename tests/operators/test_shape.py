@@ -190,6 +190,16 @@ def test_reshape_does_not_rescale():
     return one_op("RESHAPE", [X(4, quant=(0.1, 0)), [2, 2]], dtype="int8")
 
 
+@triggers("op/same-quant", "WARNING", operator=0, says="no scale")
+def test_a_scale_that_is_absent_after_a_reshape():
+    return one_op("RESHAPE", [X(4), [2, 2]], dtype="int8", results=["int8"])
+
+
+@triggers("op/same-quant", operator=0, says="identical")
+def test_a_scale_that_is_absent_where_litert_compares_them():
+    return one_op("EXPAND_DIMS", [X(4), 0], dtype="int8", results=["int8"])
+
+
 @triggers("op/shape", operator=0)
 @pytest.mark.parametrize(
     "arguments",

@@ -190,6 +190,11 @@ def test_uint8_part_cannot_be_rescaled_to_no_scale():
     return one_op("CONCATENATION", [X(2), X(2)], dtype="uint8", results=["uint8"])
 
 
+@triggers("tensor/zero-point", operator=0)
+def test_int16_parts_have_no_zero_point():
+    return one_op("CONCATENATION", [X(2), X(2, quant=(0.125, 3))], dtype="int16")
+
+
 @triggers("op/stack", operator=0)
 @pytest.mark.parametrize(("operands", "count"), [([X(2), X(3)], 2), ([X(2), X(2)], 3)])
 def test_stack_faults(operands, count):

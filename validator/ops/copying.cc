@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "validator/ops/common.h"
+#include "validator/ops/scale_checks.h"
 
 namespace assay {
 namespace {
@@ -22,12 +23,12 @@ absl::Status CheckCopies(OpContext& op, int input) {
   return absl::OkStatus();
 }
 
-absl::Status CheckIdenticalQuantization(OpContext& op, int input) {
+absl::Status CheckIdenticalQuantization(OpContext& op, int input, int output) {
   const Quantization& from = op.input(input).quantization;
-  const Quantization& to = op.output().quantization;
+  const Quantization& to = op.output(output).quantization;
   if (!kQuantizedTypes.contains(op.type(input)) || from.per_axis() ||
       to.per_axis()) {
-    return CheckSameQuantization(op, input);
+    return CheckSameQuantization(op, input, output);
   }
   if (from.scale() == to.scale() && from.zero_point() == to.zero_point()) {
     return absl::OkStatus();
@@ -35,7 +36,14 @@ absl::Status CheckIdenticalQuantization(OpContext& op, int input) {
   return Fault(Rule::kSameQuant,
                "%s has %s but %s has %s, and this operator needs them to be "
                "identical",
-               op.Name(input), from.ToString(), op.OutputName(), to.ToString());
+               op.Name(input), from.ToString(), op.OutputName(output),
+               to.ToString());
+}
+
+absl::Status CheckCopiesStrictly(OpContext& op, int input) {
+  RETURN_IF_ERROR(op.CheckOutputType(0, {op.type(input)}));
+  RETURN_IF_ERROR(CheckIdenticalQuantization(op, input));
+  return CheckInt16IsSymmetric(op);
 }
 
 absl::Status CheckFillValue(OpContext& op, int input) {

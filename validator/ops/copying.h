@@ -18,7 +18,12 @@ absl::Status CheckCopies(OpContext& op, int input);
 
 // op/same-quant with no leeway, for the kernels that runtimes guard by
 // comparing scales exactly.
-absl::Status CheckIdenticalQuantization(OpContext& op, int input);
+absl::Status CheckIdenticalQuantization(OpContext& op, int input,
+                                        int output = 0);
+
+// CheckCopies() for those kernels, with one output, that also refuse an int16
+// zero point.
+absl::Status CheckCopiesStrictly(OpContext& op, int input);
 
 // Of a fill value: it has the type and the quantization of the first input, and
 // one element.

@@ -163,10 +163,11 @@ absl::Status InferPad(OpContext& op) {
   constexpr TypeSet kAmountTypes =
       kIndexTypes | TypeSet{DataType::kInt8, DataType::kInt16};
   const PadMode mode = op.attrs<PadAttributes>().mode;
-  RETURN_IF_ERROR(CheckCopies(op, kInput));
+  const bool mirrors = mode != PadMode::kConstant;
+  RETURN_IF_ERROR(mirrors ? CheckCopiesStrictly(op, kInput)
+                          : CheckCopies(op, kInput));
   if (op.has_input(kValue)) RETURN_IF_ERROR(CheckFillValue(op, kValue));
   ASSIGN_OR_RETURN(Dims dims, op.RankedShape(kInput));
-  const bool mirrors = mode != PadMode::kConstant;
   ASSIGN_OR_RETURN(const Dims amounts,
                    AmountPairs(op, kPaddings, dims.size(),
                                mirrors ? kIndexTypes : kAmountTypes));
@@ -220,7 +221,7 @@ struct BatchBlocks {
 absl::StatusOr<BatchBlocks> ReadBatchBlocks(OpContext& op) {
   constexpr int kBlocks = 1;
   constexpr int kAmounts = 2;
-  RETURN_IF_ERROR(CheckCopies(op, kInput));
+  RETURN_IF_ERROR(CheckCopiesStrictly(op, kInput));
   BatchBlocks read;
   ASSIGN_OR_RETURN(read.dims, op.ShapeOfRank(kInput, 3, INT32_MAX));
   const int spatial = static_cast<int>(read.dims.size()) - 2;

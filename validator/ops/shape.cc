@@ -108,7 +108,7 @@ absl::Status InferSqueeze(OpContext& op) {
 absl::Status InferExpandDims(OpContext& op) {
   constexpr int kAxis = 1;
   RETURN_IF_ERROR(op.CheckType(kAxis, kIndexTypes));
-  RETURN_IF_ERROR(CheckCopies(op, kInput));
+  RETURN_IF_ERROR(CheckCopiesStrictly(op, kInput));
   ASSIGN_OR_RETURN(Dims dims, op.RankedShape(kInput));
   const int rank = static_cast<int>(dims.size()) + 1;
   RETURN_IF_ERROR(op.SetOutput(0, op.type(kInput), Shape::OfRank(rank)));
@@ -167,7 +167,7 @@ absl::Status InferFill(OpContext& op) {
   constexpr int kExtents = 0;
   constexpr int kValue = 1;
   RETURN_IF_ERROR(op.ShapeOfRank(kValue, 0).status());
-  RETURN_IF_ERROR(CheckCopies(op, kValue));
+  RETURN_IF_ERROR(CheckCopiesStrictly(op, kValue));
   ASSIGN_OR_RETURN(const Dims extents, ExtentVector(op, kExtents));
   RETURN_IF_ERROR(op.SetOutput(0, op.type(kValue), extents));
   if (const std::optional<Dims> value = op.TrackedElements(kValue)) {

@@ -9,6 +9,7 @@
 #include "validator/ops/common.h"
 #include "validator/ops/copying.h"
 #include "validator/ops/families.h"
+#include "validator/ops/scale_checks.h"
 #include "validator/ops/shape_operands.h"
 
 namespace assay {
@@ -129,6 +130,7 @@ absl::Status ConcatScalars(OpContext& op) {
 
 absl::Status InferConcat(OpContext& op) {
   RETURN_IF_ERROR(CheckPartTypes(op));
+  RETURN_IF_ERROR(CheckInt16IsSymmetric(op));
   for (int i = 0; i < op.input_count(); ++i) {
     RETURN_IF_ERROR(CheckConcatQuantization(op, i));
   }
@@ -215,7 +217,10 @@ absl::Status InferSplit(OpContext& op) {
 }
 
 absl::Status InferUnstack(OpContext& op) {
-  RETURN_IF_ERROR(CheckCopies(op, kInput));
+  for (int i = 0; i < op.output_count(); ++i) {
+    RETURN_IF_ERROR(op.CheckOutputType(i, {op.type(kInput)}));
+    RETURN_IF_ERROR(CheckIdenticalQuantization(op, kInput, i));
+  }
   ASSIGN_OR_RETURN(Dims dims, op.ShapeOfRank(kInput, 1, INT32_MAX));
   ASSIGN_OR_RETURN(const int axis,
                    op.Axis(op.attrs<AxisAttributes>().axis, dims.size()));
