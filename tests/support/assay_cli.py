@@ -33,11 +33,11 @@ def _write(model, path):
     return path
 
 
-def validate_all(models, *flags):
+def validate_all(models, *flags, opencl=False):
     """The JSON report of each model, which is bytes or a tflite_builder.Model."""
     with tempfile.TemporaryDirectory() as folder:
         paths = [_write(model, Path(folder, f"{i}.tflite")) for i, model in enumerate(models)]
-        result = assay("validate", *paths, "--format", "json", *flags)
+        result = assay("validate", *paths, "--format", "json", *flags, opencl=opencl)
     assert result.returncode in (0, 1), f"exit {result.returncode}: {result.stderr}"
     return [json.loads(line) for line in result.stdout.splitlines()]
 
