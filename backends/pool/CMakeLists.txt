@@ -1,2 +1,6 @@
 assay_library(assay_wire SOURCES wire.cc DEPS assay_validator assay_service_proto)
-assay_library(assay_pool SOURCES worker_main.cc DEPS assay_wire assay_backends)
+
+assay_library(assay_pool
+  SOURCES caller.cc channel.cc lane.cc model_worker.cc pool.cc protocol.cc refusal.cc
+          shared_memory.cc slot_queue.cc worker_*.cc
+  DEPS assay_wire assay_backends assay_worker_proto absl::cord)

@@ -1,0 +1,56 @@
+#include "backends/pool/protocol.h"
+
+#include <string>
+
+#include "absl/strings/str_format.h"
+#include "base/text.h"
+
+namespace assay {
+
+internal::Task NewTask(const Limits& limits) {
+  internal::Task task;
+  for (const LimitInfo& limit : AllLimits()) {
+    task.add_limits(limits.*limit.field);
+  }
+  return task;
+}
+
+Limits LimitsOf(const internal::Task& task) {
+  Limits limits;
+  int index = 0;
+  for (const LimitInfo& limit : AllLimits()) {
+    limits.*limit.field = task.limits(index++);
+  }
+  return limits;
+}
+
+internal::Reply FailureReply(const absl::Status& status) {
+  internal::Reply reply;
+  reply.set_code(status.raw_code());
+  reply.set_message(ToUtf8(std::string(status.message())));
+  return reply;
+}
+
+absl::Status StatusOf(const internal::Reply& reply) {
+  const auto code = static_cast<absl::StatusCode>(reply.code());
+  switch (code) {
+    case absl::StatusCode::kOk:
+    case absl::StatusCode::kCancelled:
+    case absl::StatusCode::kDeadlineExceeded:
+    case absl::StatusCode::kFailedPrecondition:
+    case absl::StatusCode::kInvalidArgument:
+    case absl::StatusCode::kResourceExhausted:
+      return {code, reply.message()};
+    default:
+      return absl::InternalError(reply.message());
+  }
+}
+
+absl::Status CheckOutputBytes(int64_t bytes, const Limits& limits) {
+  if (bytes <= limits.max_memory_bytes) return absl::OkStatus();
+  return absl::ResourceExhaustedError(
+      absl::StrFormat("the outputs take %d bytes, past %s", bytes,
+                      DescribeLimit(limits, &Limits::max_memory_bytes)));
+}
+
+}  // namespace assay

@@ -1,0 +1,28 @@
+#ifndef ASSAY_BACKENDS_POOL_PROTOCOL_H_
+#define ASSAY_BACKENDS_POOL_PROTOCOL_H_
+
+#include "absl/status/status.h"
+#include "assay/internal/worker.pb.h"
+#include "validator/ir/limits.h"
+
+// What the pool and its workers agree on, beyond worker.proto.
+
+namespace assay {
+
+// Where a worker finds its control socket.
+inline constexpr int kControlFd = 3;
+
+// A task of no kind yet.
+internal::Task NewTask(const Limits& limits);
+Limits LimitsOf(const internal::Task& task);
+
+internal::Reply FailureReply(const absl::Status& status);
+// A code that a worker has no business sending becomes INTERNAL.
+absl::Status StatusOf(const internal::Reply& reply);
+
+// Both sides hold a run's outputs to the memory limit.
+absl::Status CheckOutputBytes(int64_t bytes, const Limits& limits);
+
+}  // namespace assay
+
+#endif  // ASSAY_BACKENDS_POOL_PROTOCOL_H_

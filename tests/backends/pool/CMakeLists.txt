@@ -1,0 +1,1 @@
+assay_test(pool_test SOURCES *.cc DEPS assay_pool)
