@@ -30,6 +30,8 @@ std::shared_ptr<grpc::Channel> Connect(const std::string& address) {
 class Context : public grpc::ClientContext {
  public:
   explicit Context(const CallOptions& call) {
+    // Without this the server cuts a report to what any client accepts.
+    AddMetadata("assay-max-metadata-bytes", std::to_string(kMaxMetadataBytes));
     if (call.timeout) {
       set_deadline(std::chrono::system_clock::now() + *call.timeout);
     }

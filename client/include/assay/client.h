@@ -56,8 +56,9 @@ class Client {
  public:
   // Connects in plain text to "HOST:PORT", on the first call.
   explicit Client(const std::string& address);
-  // For credentials or load balancing. To get long reports with a refusal,
-  // raise the channel's GRPC_ARG_MAX_METADATA_SIZE.
+  // For credentials or load balancing. Set the channel's
+  // GRPC_ARG_MAX_METADATA_SIZE to 16 MiB, or a refusal with a long report is
+  // lost.
   explicit Client(std::shared_ptr<grpc::Channel> channel);
 
   // Stores nothing. An invalid model is an OK result whose report says so.

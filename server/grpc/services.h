@@ -1,0 +1,22 @@
+#ifndef ASSAY_SERVER_GRPC_SERVICES_H_
+#define ASSAY_SERVER_GRPC_SERVICES_H_
+
+#include <memory>
+
+namespace grpc {
+class Service;
+}
+
+namespace assay {
+
+class Engine;
+
+// assay.v1.ModelService.
+std::unique_ptr<grpc::Service> NewModelService(Engine& engine);
+
+// inference.GRPCInferenceService.
+std::unique_ptr<grpc::Service> NewInferenceService(Engine& engine);
+
+}  // namespace assay
+
+#endif  // ASSAY_SERVER_GRPC_SERVICES_H_

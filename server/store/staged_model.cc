@@ -1,0 +1,89 @@
+#include "server/store/staged_model.h"
+
+#include <algorithm>
+#include <atomic>
+#include <span>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "base/status_macros.h"
+#include "base/text.h"
+
+namespace assay {
+namespace {
+
+constexpr size_t kLongestFileName = 4096;
+
+// No stored model's name has parentheses.
+std::string NewId() {
+  static std::atomic<uint64_t> staged = 0;
+  return absl::StrCat("(sent ", ++staged, ")");
+}
+
+}  // namespace
+
+StagedModel::StagedModel(Path folder, const Limits& limits)
+    : folder_(std::move(folder)), limits_(limits), id_(NewId()) {}
+
+absl::Status StagedModel::Append(const v1::FileChunk& chunk) {
+  if (chunk.has_name() || files_.empty()) {
+    RETURN_IF_ERROR(StartFile(chunk.name()));
+  }
+  const int64_t size = std::ssize(chunk.data());
+  if (size > limits_.max_model_bytes - size_bytes_) {
+    return absl::ResourceExhaustedError(
+        absl::StrCat("the model has more bytes than ",
+                     DescribeLimit(limits_, &Limits::max_model_bytes)));
+  }
+  File& file = files_.back();
+  size_bytes_ += size;
+  file.size_bytes += size;
+  file.contents.Add(chunk.data());
+  return file.scratch->Append(chunk.data());
+}
+
+std::string StagedModel::digest() const {
+  if (files_.size() == 1) return files_.front().contents.digest();
+  // The first file's name is only a label, but the model refers to the others'.
+  std::string list;
+  for (const File& file : files_) {
+    if (!list.empty()) absl::StrAppend(&list, file.name.size(), " ", file.name);
+    absl::StrAppend(&list, " ", file.contents.digest(), "\n");
+  }
+  return DigestOf(list);
+}
+
+ModelSource StagedModel::source() const {
+  return {id_, [this]() -> absl::StatusOr<std::vector<OpenFile>> {
+            std::vector<OpenFile> opened;
+            for (const File& file : files_) {
+              ASSIGN_OR_RETURN(UniqueFd fd, OpenToRead(file.scratch->path()));
+              opened.push_back({file.name, std::move(fd)});
+            }
+            return opened;
+          }};
+}
+
+absl::Status StagedModel::StartFile(const std::string& name) {
+  if (std::ssize(files_) >= limits_.max_model_files) {
+    return absl::ResourceExhaustedError(
+        absl::StrCat("the model has more files than ",
+                     DescribeLimit(limits_, &Limits::max_model_files)));
+  }
+  if (name.size() > kLongestFileName) {
+    return absl::InvalidArgumentError(
+        absl::StrFormat("the file name %s is longer than %d bytes", Quote(name),
+                        kLongestFileName));
+  }
+  if (std::ranges::find(files_, name, &File::name) != files_.end()) {
+    return absl::InvalidArgumentError(absl::StrFormat(
+        "two files are named %s; only a file's first chunk takes its name",
+        Quote(name)));
+  }
+  ASSIGN_OR_RETURN(auto scratch, ScratchFile::Create(folder_));
+  files_.push_back({.name = name, .scratch = std::move(scratch)});
+  return absl::OkStatus();
+}
+
+}  // namespace assay

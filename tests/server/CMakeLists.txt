@@ -1,0 +1,1 @@
+assay_test(store_test SOURCES *.cc DEPS assay_store)
