@@ -1,0 +1,160 @@
+"""Starts `assay serve` on free loopback ports, and talks to it as an outside client would.
+
+with Server(tmp_path / "store") as server:
+    assay("push", model, "--name", "m", "--server", server.grpc)
+"""
+
+import functools
+import json
+import os
+import re
+import subprocess
+import tempfile
+import threading
+import time
+import types
+import urllib.error
+import urllib.request
+from pathlib import Path
+
+import grpc
+from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
+
+from tests.support.assay_cli import ASSAY, ROOT
+
+# Only a hang takes this long.
+PATIENCE = 120
+
+
+def wait_until(condition):
+    """Returns the first true result of `condition()`."""
+    deadline = time.monotonic() + PATIENCE
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.01)
+    return result
+
+
+@functools.cache
+def _protos():
+    """In a pool of their own, because tritonclient declares the same names."""
+    files = [
+        "assay/v1/service.proto",
+        "assay/internal/rpc_status.proto",
+        "inference/inference.proto",
+    ]
+    with tempfile.NamedTemporaryFile() as out:
+        flags = [f"-I{ROOT / 'proto'}", "--include_imports", f"--descriptor_set_out={out.name}"]
+        subprocess.run(["protoc", *flags, *files], check=True)
+        descriptors = descriptor_pb2.FileDescriptorSet.FromString(out.read())
+    pool = descriptor_pool.DescriptorPool()
+    for file in descriptors.file:
+        pool.Add(file)
+    return pool
+
+
+def message_type(name):
+    return message_factory.GetMessageClass(_protos().FindMessageTypeByName(name))
+
+
+def _stub(channel, name):
+    """Its methods take a request as a dict of fields, or an iterable of those for a stream."""
+    stub = types.SimpleNamespace()
+    for method in _protos().FindServiceByName(name).methods:
+        request = message_type(method.input_type.full_name)
+        sides = (method.client_streaming, method.server_streaming)
+        kind = "_".join("stream" if streams else "unary" for streams in sides)
+        call = getattr(channel, kind)(
+            f"/{name}/{method.name}",
+            lambda fields, request=request: request(**fields).SerializeToString(),
+            message_type(method.output_type.full_name).FromString,
+        )
+        setattr(stub, method.name, call)
+    return stub
+
+
+def chunks(model, size=1 << 20):
+    """Stream messages for a model, which is bytes or a tflite_builder.Model."""
+    data = model if isinstance(model, bytes) else model.build()
+    return [{"chunk": {"data": data[at : at + size]}} for at in range(0, len(data), size)]
+
+
+class Server:
+    """`grpc`, `http` and `metrics` are its addresses; `models` and `inference` are stubs."""
+
+    def __init__(self, store, *flags, opencl=False):
+        self.store = Path(store)
+        self.lines = []
+        free_ports = [f"--{name}=127.0.0.1:0" for name in ("grpc", "http", "metrics")]
+        self.process = subprocess.Popen(
+            [ASSAY, "serve", "--store", store, *free_ports, *map(str, flags)],
+            env=os.environ if opencl else {**os.environ, "OCL_ICD_VENDORS": "/nonexistent"},
+            stderr=subprocess.PIPE,
+            text=True,
+            errors="replace",
+        )
+        self._reader = threading.Thread(target=self._read_log, daemon=True)
+        self._reader.start()
+        try:
+            wait_until(lambda: self.events("serving") or not self._reader.is_alive())
+            assert self.events("serving"), "".join(self.lines)
+        except BaseException:
+            self.process.kill()
+            raise
+        serving = self.events("serving")[0]
+        self.grpc, self.http, self.metrics = serving["grpc"], serving["http"], serving["metrics"]
+        self.channel = grpc.insecure_channel(self.grpc, [("grpc.enable_http_proxy", 0)])
+        self.models = _stub(self.channel, "assay.v1.ModelService")
+        self.inference = _stub(self.channel, "inference.GRPCInferenceService")
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.channel.close()
+        if self.process.poll() is None:
+            self.process.terminate()
+            assert self.wait() == 0, "".join(self.lines)
+
+    def _read_log(self):
+        with self.process.stderr as log:
+            for line in log:
+                self.lines.append(line)
+
+    def wait(self):
+        """The exit status, once the server and its workers have all ended."""
+        try:
+            self._reader.join(PATIENCE)
+            assert not self._reader.is_alive(), "the server or a worker lives on"
+        finally:
+            if self._reader.is_alive():
+                self.process.kill()
+        return self.process.wait()
+
+    def events(self, name):
+        entries = [json.loads(line) for line in self.lines if line.startswith("{")]
+        return [entry for entry in entries if entry["event"] == name]
+
+    def upload(self, name, model):
+        return self.models.Upload(iter([{"name": name}, *chunks(model)]))
+
+    def get(self, path, address=None):
+        """The status and the body."""
+        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        try:
+            response = opener.open(f"http://{address or self.http}{path}", timeout=PATIENCE)
+        except urllib.error.HTTPError as error:
+            response = error
+        with response:
+            return response.status, response.read().decode()
+
+    def metric(self, name, **labels):
+        """The sum of the series that have these labels."""
+        series = re.findall(
+            rf"^{name}({{.*}})? (\S+)$", self.get("/metrics", self.metrics)[1], re.M
+        )
+        wanted = [f'{label}="{value}"' for label, value in labels.items()]
+        return sum(float(value) for found, value in series if all(w in found for w in wanted))
+
+    def stored_files(self):
+        return sorted(str(p.relative_to(self.store)) for p in self.store.rglob("*") if p.is_file())
