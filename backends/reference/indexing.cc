@@ -7,6 +7,7 @@
 
 #include "backends/reference/copy.h"
 #include "backends/reference/families.h"
+#include "backends/reference/temporary_memory.h"
 #include "backends/reference/wide_values.h"
 #include "validator/ir/elements.h"
 
@@ -201,7 +202,8 @@ std::vector<int64_t> FirstAppearances(const TensorView& input) {
 absl::Status RunUnique(KernelContext& context) {
   const TensorView& input = context.input(0);
   const int64_t total = input.count();
-  RETURN_IF_ERROR(context.Charge(total * (sizeof(Keyed) + sizeof(int64_t))));
+  RETURN_IF_ERROR(
+      ChargeTemporary(context, total * (sizeof(Keyed) + sizeof(int64_t))));
   const std::vector<int64_t> firsts = FirstAppearances(input);
   int64_t count = 0;
   for (int64_t i = 0; i < total; ++i) count += firsts[i] == i ? 1 : 0;
