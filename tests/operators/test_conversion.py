@@ -52,9 +52,10 @@ def test_bitcast(source, target):
 
 @pytest.mark.parametrize("dtype", ["int8", "uint8", "int16"])
 @pytest.mark.parametrize("per_channel", [False, True])
-def test_quantize(dtype, per_channel):
+@pytest.mark.parametrize("source", ["float32", "float16"])
+def test_quantize(dtype, per_channel, source):
     quant = CHANNELS if per_channel else quantization(dtype, 0.015, 5)
-    check("QUANTIZE", [random_input("float32", (9, 3, 7), open_batch=True)], dtype, quant)
+    check("QUANTIZE", [random_input(source, (9, 3, 7), open_batch=True)], dtype, quant)
 
 
 @pytest.mark.parametrize(
