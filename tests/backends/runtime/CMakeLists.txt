@@ -1,0 +1,1 @@
+assay_test(runtime_test SOURCES *_test.cc)

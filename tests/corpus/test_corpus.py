@@ -1,0 +1,68 @@
+"""Real models with reference outputs, which are kept beside the project and not in it."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+from tests.support.server import Server
+
+from tests.support.assay_cli import ASSAY, ROOT, assay
+
+SHARED = ROOT.parent / "shared"
+CORPUS = SHARED / "corpus/tflite"
+# Convolutional networks, all of whose operators every backend has.
+NETWORKS = [*CORPUS.glob("mlperf_*"), *CORPUS.glob("mobilenet_*"), CORPUS / "mnist_toco_uint8"]
+WEIGHTED_LAYERS = {"CONV_2D", "DEPTHWISE_CONV_2D", "FULLY_CONNECTED"}
+
+
+def require(present, what):
+    if not present:
+        (pytest.fail if os.environ.get("ASSAY_REQUIRE_CORPUS") else pytest.skip)(
+            f"there is no {what}"
+        )
+
+
+@pytest.fixture(autouse=True)
+def corpus():
+    require(CORPUS.is_dir(), "corpus in ../shared")
+
+
+@pytest.fixture(params=["in process", "through a server"])
+def where(request, tmp_path):
+    if request.param == "in process":
+        yield []
+        return
+    with Server(tmp_path / "store", opencl=True) as server:
+        yield ["--server", server.grpc]
+
+
+def check_corpus(*words):
+    command = [sys.executable, SHARED / "tools/check-corpus", ASSAY, *words]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
+def test_reference_is_exact(where):
+    check_corpus(CORPUS, "--backend", "reference", "--exact", *where)
+
+
+def test_cpu(where):
+    check_corpus(CORPUS, "--backend", "cpu", *where)
+
+
+def test_opencl_is_exact(where):
+    require("opencl:" in assay("devices", opencl=True).stdout, "OpenCL device")
+    check_corpus(*NETWORKS, "--backend", "opencl", "--exact", "--min-share", "0.95", *where)
+    others = sorted(set(CORPUS.glob("*/")) - set(NETWORKS) - {CORPUS / "README.md"})
+    check_corpus(*others, "--backend", "opencl", "--exact", *where)
+
+
+def test_cpu_has_tuned_kernels_for_the_weighted_layers():
+    assert len(NETWORKS) == 10
+    for case in NETWORKS:
+        report = json.loads(assay("validate", case / "model.tflite", "--format", "json").stdout)
+        (cpu,) = (backend for backend in report["backends"] if backend["name"] == "cpu")
+        declined = {fallback["operatorType"] for fallback in cpu.get("fallbacks", [])}
+        assert not declined & WEIGHTED_LAYERS, case.name

@@ -1,0 +1,1 @@
+assay_test(validator_test SOURCES *_test.cc)
