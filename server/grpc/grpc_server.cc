@@ -1,5 +1,6 @@
 #include "server/grpc/grpc_server.h"
 
+#include <grpc/grpc.h>
 #include <grpc/support/log.h>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/health_check_service_interface.h>
@@ -33,6 +34,9 @@ void LogFromGrpc(gpr_log_func_args* entry) {
 absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(
     const Address& address, Engine& engine) {
   gpr_set_log_function(LogFromGrpc);
+  // Never undone: after a large write, gRPC's own teardown waits up to 10 s for
+  // a poller that has nothing left to do.
+  grpc_init();
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
 
