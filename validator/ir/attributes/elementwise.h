@@ -80,8 +80,9 @@ constexpr bool IsComparison(BinaryFunction function) {
   return function >= BinaryFunction::kEqual;
 }
 
-// kBinary: (a, b) -> output. The inputs have one type. So has the output,
-// except that a comparison gives bool.
+// kBinary: (a, b) -> output. All have one type, except that a comparison gives
+// bool, an int16 kMul may give 8 bits, and an int16 kPrelu may have int8
+// slopes.
 struct BinaryAttributes {
   BinaryFunction function = BinaryFunction::kAdd;
   // Only of kAdd, kSub, kMul and kDiv.
