@@ -4,7 +4,8 @@
 //   QUANTIZED   1 unless T is float
 //
 // A tensor has fewer than 2^31 elements, so a uint indexes it with room to
-// spare.
+// spare. Built-in functions get vectors for all arguments or for none, since
+// Oclgrind misreads a mix.
 
 #define JOIN_TOKENS(a, b) a##b
 #define JOIN(a, b) JOIN_TOKENS(a, b)

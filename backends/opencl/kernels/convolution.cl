@@ -86,7 +86,7 @@ Columns columns_of(const struct ConvParameters* p, uint vector) {
 void store_sums(const struct ConvParameters* p, const Tensors* t, uint batch,
                 uint pixel, Columns columns, Sum4 sums) {
   const uint4 channel =
-      columns.first + min((uint4)(0, 1, 2, 3), columns.left - 1);
+      columns.first + min((uint4)(0, 1, 2, 3), (uint4)(columns.left - 1));
   const T4 results = (T4)(finish(p, t, batch, channel.s0, sums.s0),
                           finish(p, t, batch, channel.s1, sums.s1),
                           finish(p, t, batch, channel.s2, sums.s2),
@@ -229,7 +229,7 @@ KERNEL convolve_depthwise(LAYER_ARGUMENTS) {
   const uint multiplier = p.output_channels / p.input_channels;
   const uint4 sources =
       min((block.columns.first + (uint4)(0, 1, 2, 3)) / multiplier,
-          p.input_channels - 1);
+          (uint4)(p.input_channels - 1));
   for (uint tap_y = 0; tap_y < p.y.taps; ++tap_y) {
     for (uint tap_x = 0; tap_x < p.x.taps; ++tap_x) {
       const Sum4 w =

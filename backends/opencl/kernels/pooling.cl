@@ -14,8 +14,8 @@ typedef struct {
 } Region;
 
 uint2 clip(uint start, struct Sweep sweep) {
-  const int2 ends = (int2)(as_int(start), add_sat(as_int(start), (int)sweep.taps));
-  return convert_uint2(clamp(ends, 0, (int)sweep.input));
+  const int end = add_sat(as_int(start), (int)sweep.taps);
+  return (uint2)(max(as_int(start), 0), clamp(end, 0, (int)sweep.input));
 }
 
 // False for a work-item past the end.
@@ -46,11 +46,12 @@ typedef long4 Sum4;
 
 // Rounds halves away from zero.
 Sum4 divide(Sum4 sum, long count) {
-  return (sum + select((Sum4)(-(count / 2)), (Sum4)(count / 2), sum > 0)) / count;
+  const Sum4 bias = count / 2;
+  return (sum + select(-bias, bias, sum > 0)) / count;
 }
 
 T4 finish(Sum4 value, struct OutputRange range) {
-  return JOIN(convert_, T4)(clamp(value, (long)range.min, (long)range.max));
+  return JOIN(convert_, T4)(clamp(value, (Sum4)range.min, (Sum4)range.max));
 }
 #else
 typedef float4 Sum4;

@@ -72,6 +72,6 @@ KERNEL quantize_rows(struct RowParameters p, IN(input), IN(rows), OUT(output)) {
   const float4 x = load_float4(READ(float, input), at, p.length - i);
   const char4 steps =
       convert_char4_sat(round(x * q.inverse_scale + q.zero_point));
-  const char lowest = p.asymmetric ? -128 : -127;
+  const char4 lowest = p.asymmetric ? -128 : -127;
   store_vector(max(steps, lowest), WRITE(char, output), at, p.length - i);
 }

@@ -12,6 +12,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "backends/opencl/discovery.h"
 #include "tests/backends/opencl/device_test.h"
 #include "tests/support/run_model.h"
 
@@ -144,9 +145,6 @@ TEST_P(LayerTest, Convolution) {
 }
 
 TEST_P(LayerTest, DepthwiseConvolution) {
-  if (GetParam().name == std::string("Hybrid")) {
-    GTEST_SKIP() << "a hybrid depthwise filter has a scale for each channel";
-  }
   const LayerShape shapes[] = {
       {"1,6,7,8", {1, 3, 3, 8}, "multiplier: 1, stride_h: 1, stride_w: 1"},
       {"2,5,5,7",
@@ -290,11 +288,19 @@ TEST_F(KernelTest, Activations) {
   }
 }
 
-TEST_F(KernelTest, Conversions) {
+TEST_F(KernelTest, QuantizeFloats) {
+  if (!opencl::DiscoverDevices()[0].capabilities.exact_division) {
+    GTEST_SKIP() << "the device's division is not correctly rounded";
+  }
   for (const Element& element : {kInt8, kUint8}) {
     CheckAs(element,
             absl::StrFormat("input x float32[5,53]\ny $T %s = QUANTIZE(x)",
                             element.Scale(0.007, -20)));
+  }
+}
+
+TEST_F(KernelTest, RequantizeAndDequantize) {
+  for (const Element& element : {kInt8, kUint8}) {
     CheckAs(element, "input x int8[5,53] q(0.1,-3)\ny $T $Y = QUANTIZE(x)");
     CheckAs(element, "input x $T[5,53] $A\ny float32 = DEQUANTIZE(x)");
   }
