@@ -31,15 +31,15 @@ uint vector_count(uint elements) { return (elements + kLanes - 1) / kLanes; }
 // load_TYPE4() reads from `tensor[at]` on, where `left` elements remain in the
 // row. Lanes past those repeat the last one. vload4() would have to assume the
 // worst alignment, and so read lane by lane on most GPUs.
-#define DEFINE_LOAD(type)                                                \
+#define DEFINE_LOAD(type)                                                 \
   type##4 load_##type##4(global const type* tensor, uint at, uint left) { \
-    global const type* from = tensor + at;                               \
-    if (left >= kLanes && at % kLanes == 0) {                            \
-      return *(global const type##4*)from;                               \
-    }                                                                    \
-    const uint last = left - 1;                                          \
-    return (type##4)(from[0], from[min(1u, last)], from[min(2u, last)],  \
-                     from[min(3u, last)]);                               \
+    global const type* from = tensor + at;                                \
+    if (left >= kLanes && at % kLanes == 0) {                             \
+      return *(global const type##4*)from;                                \
+    }                                                                     \
+    const uint last = left - 1;                                           \
+    return (type##4)(from[0], from[min(1u, last)], from[min(2u, last)],   \
+                     from[min(3u, last)]);                                \
   }
 DEFINE_LOAD(float)
 DEFINE_LOAD(char)
@@ -61,18 +61,18 @@ void store_vector(T4 value, global T* tensor, uint at, uint left) {
 
 // Defines a function that combines one value from each work-item of a group,
 // and gives the result to all of them. `slots` has GROUP_SIZE elements.
-#define DEFINE_GROUP_REDUCTION(name, type, combine)                     \
-  type name(type value, local type* slots) {                            \
-    const uint item = get_local_id(0);                                  \
-    slots[item] = value;                                                \
-    barrier(CLK_LOCAL_MEM_FENCE);                                       \
-    for (uint span = GROUP_SIZE / 2; span > 0; span /= 2) {             \
-      if (item < span) {                                                \
-        slots[item] = combine(slots[item], slots[item + span]);         \
-      }                                                                 \
-      barrier(CLK_LOCAL_MEM_FENCE);                                     \
-    }                                                                   \
-    return slots[0];                                                    \
+#define DEFINE_GROUP_REDUCTION(name, type, combine)             \
+  type name(type value, local type* slots) {                    \
+    const uint item = get_local_id(0);                          \
+    slots[item] = value;                                        \
+    barrier(CLK_LOCAL_MEM_FENCE);                               \
+    for (uint span = GROUP_SIZE / 2; span > 0; span /= 2) {     \
+      if (item < span) {                                        \
+        slots[item] = combine(slots[item], slots[item + span]); \
+      }                                                         \
+      barrier(CLK_LOCAL_MEM_FENCE);                             \
+    }                                                           \
+    return slots[0];                                            \
   }
 
 // The next three are those of backends/reference/quantized_math.h.
@@ -105,8 +105,8 @@ float activate(float x, struct OutputRange range) {
 }
 
 // Applies `function(lane, argument)` to each lane of `x`.
-#define MAP_LANES(function, x, argument)                       \
-  (T4)(function(x.s0, argument), function(x.s1, argument),     \
+#define MAP_LANES(function, x, argument)                   \
+  (T4)(function(x.s0, argument), function(x.s1, argument), \
        function(x.s2, argument), function(x.s3, argument))
 
 // Where the window of one output pixel starts.

@@ -42,8 +42,9 @@ typedef struct {
   global T* output;
 } Tensors;
 
-#define LAYER_ARGUMENTS \
-  struct ConvParameters p, IN(input), IN(weights), IN(channels), IN(rows), OUT(output)
+#define LAYER_ARGUMENTS                                                    \
+  struct ConvParameters p, IN(input), IN(weights), IN(channels), IN(rows), \
+      OUT(output)
 #define LAYER_TENSORS                                                    \
   {READ(Stored, input), READ(Stored4, weights), READ(Channel, channels), \
    READ(struct RowQuantization, rows), WRITE(T, output)}
@@ -197,7 +198,9 @@ KERNEL convolve(LAYER_ARGUMENTS) {
   for (uint tap_y = 0; tap_y < p.y.taps; ++tap_y) {
     for (uint tap_x = 0; tap_x < p.x.taps; ++tap_x) {
       uint taps[kPixelBlock];
-      FOR_EACH_PIXEL(i) taps[i] = locate_tap(&p, block.corners[i], tap_y, tap_x);
+      FOR_EACH_PIXEL(i) {
+        taps[i] = locate_tap(&p, block.corners[i], tap_y, tap_x);
+      }
       const uint first_row = (tap_y * p.x.taps + tap_x) * p.depth;
       if (p.depth % kLanes == 0) {
         add_tap_by_vectors(&p, &t, first_row, taps, &block);
@@ -271,7 +274,9 @@ KERNEL multiply_vector(LAYER_ARGUMENTS) {
   barrier(CLK_LOCAL_MEM_FENCE);
 
   if (slice == 0 && vector < p.vectors) {
-    for (uint other = 1; other < SLICES; ++other) sums += partial[other][column];
+    for (uint other = 1; other < SLICES; ++other) {
+      sums += partial[other][column];
+    }
     store_sums(&p, &t, row, row, columns_of(&p, vector), sums);
   }
 }

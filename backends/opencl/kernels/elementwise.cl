@@ -12,31 +12,31 @@ T4 load_operand(global const T* tensor, const struct Box* box,
 
 // Defines the kernel `name`, whose result is an expression of the elements `a`
 // and `b` and the parameters `p`.
-#define DEFINE_BINARY(name, result)                                          \
-  T name##_pair(T a, T b, const struct BinaryParameters* p) {                \
-    return finish(result, p);                                                \
-  }                                                                          \
-  KERNEL name(struct BinaryParameters p, IN(a), IN(b), OUT(output)) {        \
-    Cell cell;                                                               \
-    if (!find_cell(&p.box, &cell)) return;                                   \
-    const T4 a = load_operand(READ(T, a), &p.box, &p.a.strides, &cell);      \
-    const T4 b = load_operand(READ(T, b), &p.box, &p.b.strides, &cell);      \
-    const T4 results =                                                       \
-        (T4)(name##_pair(a.s0, b.s0, &p), name##_pair(a.s1, b.s1, &p),       \
-             name##_pair(a.s2, b.s2, &p), name##_pair(a.s3, b.s3, &p));      \
-    store_vector(results, WRITE(T, output), cell.dense_index, cell.left);    \
+#define DEFINE_BINARY(name, result)                                       \
+  T name##_pair(T a, T b, const struct BinaryParameters* p) {             \
+    return finish(result, p);                                             \
+  }                                                                       \
+  KERNEL name(struct BinaryParameters p, IN(a), IN(b), OUT(output)) {     \
+    Cell cell;                                                            \
+    if (!find_cell(&p.box, &cell)) return;                                \
+    const T4 a = load_operand(READ(T, a), &p.box, &p.a.strides, &cell);   \
+    const T4 b = load_operand(READ(T, b), &p.box, &p.b.strides, &cell);   \
+    const T4 results =                                                    \
+        (T4)(name##_pair(a.s0, b.s0, &p), name##_pair(a.s1, b.s1, &p),    \
+             name##_pair(a.s2, b.s2, &p), name##_pair(a.s3, b.s3, &p));   \
+    store_vector(results, WRITE(T, output), cell.dense_index, cell.left); \
   }
 
 // Defines the kernel `name`, whose result is an expression of the float `x` and
 // the parameters `p`.
-#define DEFINE_MAP(name, result)                                             \
+#define DEFINE_MAP(name, result)                                              \
   T name##_element(float x, const struct MapParameters* p) { return result; } \
-  KERNEL name(struct MapParameters p, IN(input), OUT(output)) {              \
-    const uint at = get_global_id(0) * kLanes;                               \
-    if (at >= p.count) return;                                               \
-    const float4 x = load_float4(READ(float, input), at, p.count - at);      \
-    store_vector(MAP_LANES(name##_element, x, &p), WRITE(T, output), at,     \
-                 p.count - at);                                              \
+  KERNEL name(struct MapParameters p, IN(input), OUT(output)) {               \
+    const uint at = get_global_id(0) * kLanes;                                \
+    if (at >= p.count) return;                                                \
+    const float4 x = load_float4(READ(float, input), at, p.count - at);       \
+    store_vector(MAP_LANES(name##_element, x, &p), WRITE(T, output), at,      \
+                 p.count - at);                                               \
   }
 
 #if QUANTIZED
@@ -55,9 +55,11 @@ DEFINE_BINARY(subtract, align(a, &p->a) - align(b, &p->b))
 DEFINE_BINARY(multiply, (a - p->a.zero_point) * (b - p->b.zero_point))
 
 // A NaN is stored as 0, as the reference does.
-DEFINE_MAP(quantize,
-           isnan(x) ? 0
-                    : store_steps(convert_int_sat(round(x / p->factor)), p->output))
+T quantize_real(float x, const struct MapParameters* p) {
+  if (isnan(x)) return 0;
+  return store_steps(convert_int_sat(round(x / p->factor)), p->output);
+}
+DEFINE_MAP(quantize, quantize_real(x, p))
 
 #else
 

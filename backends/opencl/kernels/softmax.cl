@@ -86,60 +86,60 @@ typedef struct {
   global const int* table;
 } Part;
 
-#define PART(row, first, step)                                          \
+#define PART(row, first, step)                                             \
   {READ(T, input) + (row) * p.length, WRITE(T, output) + (row) * p.length, \
    p.length, first, step, p.beta, READ(int, table)}
 
 #define FOR_EACH_VECTOR(v, width) \
   for (uint v = part->first; v < part->length / width; v += part->step)
-#define FOR_EACH_IN_TAIL(i, width)                                          \
+#define FOR_EACH_IN_TAIL(i, width)                                            \
   for (uint i = part->length / width * width + part->first; i < part->length; \
        i += part->step)
 #define FOR_EACH_LANE(lane, width) \
   _Pragma("unroll") for (int lane = 0; lane < width; ++lane)
 
 // Defines the three stages for vectors of `width`.
-#define DEFINE_STAGES(width)                                                   \
-  T greatest_by_##width(const Part* part) {                                    \
-    T greatest = LOWEST;                                                       \
-    FOR_EACH_VECTOR(v, width) {                                                \
-      T x[width];                                                              \
-      vstore##width(vload##width(v, part->input), 0, x);                       \
-      FOR_EACH_LANE(lane, width) greatest = larger(greatest, x[lane]);         \
-    }                                                                          \
-    FOR_EACH_IN_TAIL(i, width) greatest = larger(greatest, part->input[i]);    \
-    return greatest;                                                           \
-  }                                                                            \
-                                                                               \
-  Sum sum_by_##width(const Part* part, T greatest) {                           \
-    Sum sum = 0;                                                               \
-    FOR_EACH_VECTOR(v, width) {                                                \
-      T x[width];                                                              \
-      vstore##width(vload##width(v, part->input), 0, x);                       \
-      FOR_EACH_LANE(lane, width) {                                             \
-        sum += term(x[lane], greatest, part->beta, part->table);               \
-      }                                                                        \
-    }                                                                          \
-    FOR_EACH_IN_TAIL(i, width) {                                               \
-      sum += term(part->input[i], greatest, part->beta, part->table);          \
-    }                                                                          \
-    return sum;                                                                \
-  }                                                                            \
-                                                                               \
+#define DEFINE_STAGES(width)                                                  \
+  T greatest_by_##width(const Part* part) {                                   \
+    T greatest = LOWEST;                                                      \
+    FOR_EACH_VECTOR(v, width) {                                               \
+      T x[width];                                                             \
+      vstore##width(vload##width(v, part->input), 0, x);                      \
+      FOR_EACH_LANE(lane, width) greatest = larger(greatest, x[lane]);        \
+    }                                                                         \
+    FOR_EACH_IN_TAIL(i, width) greatest = larger(greatest, part->input[i]);   \
+    return greatest;                                                          \
+  }                                                                           \
+                                                                              \
+  Sum sum_by_##width(const Part* part, T greatest) {                          \
+    Sum sum = 0;                                                              \
+    FOR_EACH_VECTOR(v, width) {                                               \
+      T x[width];                                                             \
+      vstore##width(vload##width(v, part->input), 0, x);                      \
+      FOR_EACH_LANE(lane, width) {                                            \
+        sum += term(x[lane], greatest, part->beta, part->table);              \
+      }                                                                       \
+    }                                                                         \
+    FOR_EACH_IN_TAIL(i, width) {                                              \
+      sum += term(part->input[i], greatest, part->beta, part->table);         \
+    }                                                                         \
+    return sum;                                                               \
+  }                                                                           \
+                                                                              \
   void write_by_##width(const Part* part, T greatest, Sum sum) {              \
-    const Divisor divisor = divisor_of(sum);                                   \
-    FOR_EACH_VECTOR(v, width) {                                                \
-      T x[width];                                                              \
-      vstore##width(vload##width(v, part->input), 0, x);                       \
-      FOR_EACH_LANE(lane, width) {                                             \
-        x[lane] = share(x[lane], greatest, part->beta, part->table, divisor);  \
-      }                                                                        \
-      vstore##width(vload##width(0, x), v, part->output);                      \
-    }                                                                          \
-    FOR_EACH_IN_TAIL(i, width) {                                               \
-      part->output[i] =                                                        \
-          share(part->input[i], greatest, part->beta, part->table, divisor);   \
-    }                                                                          \
+    const Divisor divisor = divisor_of(sum);                                  \
+    FOR_EACH_VECTOR(v, width) {                                               \
+      T x[width];                                                             \
+      vstore##width(vload##width(v, part->input), 0, x);                      \
+      FOR_EACH_LANE(lane, width) {                                            \
+        x[lane] = share(x[lane], greatest, part->beta, part->table, divisor); \
+      }                                                                       \
+      vstore##width(vload##width(0, x), v, part->output);                     \
+    }                                                                         \
+    FOR_EACH_IN_TAIL(i, width) {                                              \
+      part->output[i] =                                                       \
+          share(part->input[i], greatest, part->beta, part->table, divisor);  \
+    }                                                                         \
   }
 DEFINE_STAGES(8)
 DEFINE_STAGES(4)

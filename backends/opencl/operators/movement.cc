@@ -13,12 +13,13 @@ namespace {
 constexpr int kPaddings = 1;
 constexpr int kPadValue = 2;
 
-// Plans a copy of all of `part` into the output, from position `corner` on.
+// Plans a copy of the tensor at `place` into the box of the output that has
+// these `extents` and starts at `corner`.
 absl::Status Insert(cl_program program, const Place& place,
-                    const TensorView& part, const TensorView& output,
+                    const Extents& extents, const TensorView& output,
                     const Extents& corner, Plan& plan) {
-  if (part.count() == 0) return absl::OkStatus();
-  const Region target = Region::Box(output.dims, corner, part.dims);
+  if (Product(extents) == 0) return absl::OkStatus();
+  const Region target = Region::Box(output.dims, corner, extents);
   const BoxLayout layout = BoxLayout::OfVectors(target);
   const InsertParameters p = {layout.box, layout.a,
                               static_cast<unsigned>(target.offset)};
@@ -37,7 +38,6 @@ absl::Status SupportsConcat(const NodeView& node,
       return Decline("it does not rescale the parts");
     }
   }
-  if (output.shape.rank() == 0) return Decline("it takes a known rank above 0");
   return SupportsBox(output);
 }
 
@@ -52,11 +52,14 @@ absl::StatusOr<Planner> CompileConcat(const NodeView& node, Device& device) {
     const TensorView& output = operands.output();
     const int axis =
         (operands.attrs<AxisAttributes>().axis + output.rank()) % output.rank();
+    const int64_t slice = output.count() / output.dims[axis];
     Extents corner(output.rank());
+    Extents extents = output.dims;
     for (int i = 0; i < operands.input_count(); ++i) {
-      const TensorView& part = operands.input(i);
-      RETURN_IF_ERROR(Insert(program, parts[i], part, output, corner, plan));
-      corner[axis] += part.dims[axis];
+      // By count, since scalars have no such axis.
+      extents[axis] = operands.input(i).count() / slice;
+      RETURN_IF_ERROR(Insert(program, parts[i], extents, output, corner, plan));
+      corner[axis] += extents[axis];
     }
     return absl::OkStatus();
   };
@@ -98,7 +101,7 @@ absl::StatusOr<Planner> CompilePad(const NodeView& node, Device& device) {
     const FillParameters p = {static_cast<unsigned>(output.count())};
     RETURN_IF_ERROR(plan.Add({program, "fill"}, Items{VectorCount(p.count)}, p,
                              {value, Output{0}}));
-    return Insert(program, input, operands.input(0), output, corner, plan);
+    return Insert(program, input, operands.input(0).dims, output, corner, plan);
   };
 }
 
