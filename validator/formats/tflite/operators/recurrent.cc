@@ -73,6 +73,9 @@ absl::Status ImportLstm(OperatorReader& reader, Node& node) {
                    reader.Enum("kernel_type", options->kernel(), 2));
   if (basic) return ImportBasicLstm(reader, node);
   RETURN_IF_ERROR(CheckFullLstmArity(node));
+  if (reader.tensor(node.inputs[lstm::kInput]).dtype == DataType::kInt8) {
+    node.rule = Rule::kQlstm;
+  }
   return SetAttributes(*options, SequenceLayout::kOneStep, node);
 }
 
