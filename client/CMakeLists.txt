@@ -9,7 +9,7 @@ target_compile_features(assay_client PUBLIC cxx_std_20)
 set_target_properties(assay_client PROPERTIES EXPORT_NAME client)
 
 assay_library(assay_commands SOURCES cli/commands/*.cc cli/engine/*.cc cli/io/*.cc
-  DEPS assay_backends assay_cli_proto assay_client assay_wire)
+  DEPS assay_backends assay_cli_proto assay_client assay_pool)
 
 add_executable(assay cli/main.cc)
 target_compile_definitions(assay PRIVATE ASSAY_VERSION="${PROJECT_VERSION}")

@@ -10,6 +10,13 @@
 #include "client/library/messages.h"
 
 namespace assay::client {
+
+struct Connection {
+  std::shared_ptr<grpc::Channel> channel;
+  // The channel is known to accept kMaxMetadataBytes.
+  bool takes_long_reports = false;
+};
+
 namespace {
 
 using Stub = v1::ModelService::Stub;
@@ -29,9 +36,12 @@ std::shared_ptr<grpc::Channel> Connect(const std::string& address) {
 
 class Context : public grpc::ClientContext {
  public:
-  explicit Context(const CallOptions& call) {
+  Context(const Connection& connection, const CallOptions& call) {
     // Without this the server cuts a report to what any client accepts.
-    AddMetadata("assay-max-metadata-bytes", std::to_string(kMaxMetadataBytes));
+    if (connection.takes_long_reports) {
+      AddMetadata("assay-max-metadata-bytes",
+                  std::to_string(kMaxMetadataBytes));
+    }
     if (call.timeout) {
       set_deadline(std::chrono::system_clock::now() + *call.timeout);
     }
@@ -46,14 +56,14 @@ absl::Status FromGrpc(const grpc::Status& status) {
 
 template <typename Request, typename Response>
 absl::StatusOr<Response> CallUnary(
-    const std::shared_ptr<grpc::Channel>& channel,
+    const Connection& connection,
     grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
                                  Response*),
     const Request& request, const CallOptions& call) {
-  Context context(call);
+  Context context(connection, call);
   Response response;
-  RETURN_IF_ERROR(
-      FromGrpc((Stub(channel).*method)(&context, request, &response)));
+  RETURN_IF_ERROR(FromGrpc(
+      (Stub(connection.channel).*method)(&context, request, &response)));
   return response;
 }
 
@@ -94,14 +104,14 @@ void SendInputs(std::span<const Tensor> inputs,
 // A call that sends `header`, then `files`, and gets one answer.
 template <typename Request, typename Response>
 absl::StatusOr<Response> CallWithFiles(
-    const std::shared_ptr<grpc::Channel>& channel,
+    const Connection& connection,
     std::unique_ptr<grpc::ClientWriter<Request>> (Stub::*method)(
         grpc::ClientContext*, Response*),
     const Request& header, std::span<const File> files,
     const CallOptions& call) {
-  Context context(call);
+  Context context(connection, call);
   Response response;
-  Stub stub(channel);
+  Stub stub(connection.channel);
   const auto stream = (stub.*method)(&context, &response);
   if (stream->Write(header)) SendFiles(files, call, *stream);
   stream->WritesDone();
@@ -109,13 +119,13 @@ absl::StatusOr<Response> CallWithFiles(
   return response;
 }
 
-absl::StatusOr<RunResult> CallRun(const std::shared_ptr<grpc::Channel>& channel,
+absl::StatusOr<RunResult> CallRun(const Connection& connection,
                                   v1::RunOptions options,
                                   std::span<const File> files,
                                   std::span<const Tensor> inputs,
                                   const CallOptions& call) {
-  Context context(call);
-  Stub stub(channel);
+  Context context(connection, call);
+  Stub stub(connection.channel);
   const auto stream = stub.Run(&context);
   v1::RunRequest header;
   *header.mutable_options() = std::move(options);
@@ -137,10 +147,12 @@ absl::StatusOr<RunResult> CallRun(const std::shared_ptr<grpc::Channel>& channel,
 
 }  // namespace
 
-Client::Client(const std::string& address) : Client(Connect(address)) {}
+Client::Client(const std::string& address)
+    : connection_(std::make_shared<Connection>(Connect(address),
+                                               /*takes_long_reports=*/true)) {}
 
 Client::Client(std::shared_ptr<grpc::Channel> channel)
-    : channel_(std::move(channel)) {}
+    : connection_(std::make_shared<Connection>(std::move(channel))) {}
 
 absl::StatusOr<v1::Report> Client::Validate(std::span<const File> files,
                                             const v1::ValidateOptions& options,
@@ -149,7 +161,7 @@ absl::StatusOr<v1::Report> Client::Validate(std::span<const File> files,
   *header.mutable_options() = options;
   ASSIGN_OR_RETURN(
       v1::ValidateResponse response,
-      CallWithFiles(channel_, &Stub::Validate, header, files, call));
+      CallWithFiles(*connection_, &Stub::Validate, header, files, call));
   return std::move(*response.mutable_report());
 }
 
@@ -158,7 +170,7 @@ absl::StatusOr<v1::UploadResponse> Client::Upload(
     const CallOptions& call) const {
   v1::UploadRequest header;
   header.set_name(name);
-  return CallWithFiles(channel_, &Stub::Upload, header, files, call);
+  return CallWithFiles(*connection_, &Stub::Upload, header, files, call);
 }
 
 absl::StatusOr<RunResult> Client::Run(const v1::ModelRef& model,
@@ -166,20 +178,20 @@ absl::StatusOr<RunResult> Client::Run(const v1::ModelRef& model,
                                       const CallOptions& call) const {
   v1::RunOptions options = OptionsOf(request);
   *options.mutable_model() = model;
-  return CallRun(channel_, std::move(options), {}, request.inputs, call);
+  return CallRun(*connection_, std::move(options), {}, request.inputs, call);
 }
 
 absl::StatusOr<RunResult> Client::Run(std::span<const File> files,
                                       const RunRequest& request,
                                       const CallOptions& call) const {
-  return CallRun(channel_, OptionsOf(request), files, request.inputs, call);
+  return CallRun(*connection_, OptionsOf(request), files, request.inputs, call);
 }
 
 absl::StatusOr<v1::GetModelResponse> Client::GetModel(
     const v1::ModelRef& model, const CallOptions& call) const {
   v1::GetModelRequest request;
   *request.mutable_model() = model;
-  return CallUnary(channel_, &Stub::GetModel, request, call);
+  return CallUnary(*connection_, &Stub::GetModel, request, call);
 }
 
 absl::StatusOr<std::vector<v1::ModelInfo>> Client::ListModels(
@@ -189,7 +201,7 @@ absl::StatusOr<std::vector<v1::ModelInfo>> Client::ListModels(
   request.set_name(name);
   do {
     ASSIGN_OR_RETURN(const v1::ListModelsResponse page,
-                     CallUnary(channel_, &Stub::ListModels, request, call));
+                     CallUnary(*connection_, &Stub::ListModels, request, call));
     models.insert(models.end(), page.models().begin(), page.models().end());
     request.set_page_token(page.next_page_token());
   } while (!request.page_token().empty());
@@ -201,14 +213,14 @@ absl::StatusOr<v1::DeleteModelResponse> Client::DeleteModel(
   v1::DeleteModelRequest request;
   request.set_name(name);
   request.set_version(version);
-  return CallUnary(channel_, &Stub::DeleteModel, request, call);
+  return CallUnary(*connection_, &Stub::DeleteModel, request, call);
 }
 
 absl::StatusOr<std::vector<v1::Device>> Client::ListDevices(
     const CallOptions& call) const {
-  ASSIGN_OR_RETURN(
-      const v1::ListDevicesResponse response,
-      CallUnary(channel_, &Stub::ListDevices, v1::ListDevicesRequest(), call));
+  ASSIGN_OR_RETURN(const v1::ListDevicesResponse response,
+                   CallUnary(*connection_, &Stub::ListDevices,
+                             v1::ListDevicesRequest(), call));
   return std::vector(response.devices().begin(), response.devices().end());
 }
 

@@ -27,12 +27,6 @@ std::optional<v1::Report> ReportOf(const absl::Status& status) {
   return report;
 }
 
-absl::Status WithReport(absl::Status status, const v1::Report& report) {
-  status.SetPayload(kReportUrl,
-                    absl::Cord(absl::string_view(report.SerializeAsString())));
-  return status;
-}
-
 absl::Status WithDetails(absl::Status status, const std::string& rpc_status) {
   google::protobuf::UnknownFieldSet fields;
   if (!fields.ParseFromString(rpc_status)) return status;

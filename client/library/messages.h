@@ -8,9 +8,6 @@
 
 namespace assay::client {
 
-// Makes ReportOf(status) return `report`.
-absl::Status WithReport(absl::Status status, const v1::Report& report);
-
 // Copies the details of a serialized google.rpc.Status into payloads.
 absl::Status WithDetails(absl::Status status, const std::string& rpc_status);
 

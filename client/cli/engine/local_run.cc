@@ -4,10 +4,10 @@
 
 #include "absl/strings/str_format.h"
 #include "backends/catalog.h"
+#include "backends/pool/refusal.h"
 #include "backends/pool/wire.h"
 #include "backends/runtime/program.h"
 #include "base/status_macros.h"
-#include "base/text.h"
 #include "client/cli/io/files.h"
 #include "client/library/messages.h"
 
@@ -18,9 +18,7 @@ absl::StatusOr<std::shared_ptr<const ValidatedModel>> LoadModel(
   ASSIGN_OR_RETURN(ModelFiles files, OpenModel(path));
   Validation validation = Validate(std::move(files), {.limits = limits});
   if (validation.model != nullptr) return std::move(validation.model);
-  validation.report.set_file(ToUtf8(path));
-  return client::WithReport(absl::InvalidArgumentError("the model is invalid"),
-                            validation.report);
+  return RefuseInvalidModel(validation.report);
 }
 
 absl::StatusOr<LocalRun> LocalRun::Prepare(

@@ -70,12 +70,14 @@ void PrintTable(const TextRows& rows) {
 
 ExitStatus PrintError(const absl::Status& error, Format format) {
   const Palette palette = PaletteFor(stderr);
+  std::string message(Flatten(error).message());
   if (const std::optional<v1::Report> report = client::ReportOf(error)) {
     if (format == Format::kJson) PrintJson(*report);
     std::fputs(RenderFindings(*report, palette).c_str(), stderr);
+    // The status's own message would repeat the first finding.
+    message = "the model is invalid";
   }
-  absl::FPrintF(stderr, "%s %s\n", palette.Red("error:"),
-                Flatten(error).message());
+  absl::FPrintF(stderr, "%s %s\n", palette.Red("error:"), message);
   return ExitStatusOf(error);
 }
 

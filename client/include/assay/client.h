@@ -50,15 +50,16 @@ struct CallOptions {
   std::function<void(int64_t sent_bytes, int64_t total_bytes)> on_progress;
 };
 
+struct Connection;
+
 // A connection to an Assay server. Thread-safe; copies share the connection.
 // A call fails with the server's status, or UNAVAILABLE if there is no server.
 class Client {
  public:
   // Connects in plain text to "HOST:PORT", on the first call.
   explicit Client(const std::string& address);
-  // For credentials or load balancing. Set the channel's
-  // GRPC_ARG_MAX_METADATA_SIZE to 16 MiB, or a refusal with a long report is
-  // lost.
+  // For credentials or load balancing. The server then cuts the report in a
+  // refusal to what gRPC accepts by default; Validate() has all of it.
   explicit Client(std::shared_ptr<grpc::Channel> channel);
 
   // Stores nothing. An invalid model is an OK result whose report says so.
@@ -98,7 +99,7 @@ class Client {
       const CallOptions& call = {}) const;
 
  private:
-  std::shared_ptr<grpc::Channel> channel_;
+  std::shared_ptr<const Connection> connection_;
 };
 
 // The report that came with the refusal of an invalid model, if any did.
