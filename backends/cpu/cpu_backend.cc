@@ -15,9 +15,18 @@ namespace {
 
 // Of the entries for a kind, the first that supports a node gets it.
 constexpr const KernelEntry* kEntries[] = {
-    &kConvolutionKernel, &kFullyConnectedKernel, &kPoolKernel,
-    &kSoftmaxKernel,     &kReduceKernel,         &kUnaryKernel,
-    &kQuantizeKernel,    &kDequantizeKernel,     &kBytesWithConstantKernel,
+    &kConvolutionKernel,
+    &kFullyConnectedKernel,
+    &kConstantMatMulKernel,
+    &kMatMulKernel,
+    &kTransposeConvolutionKernel,
+    &kPoolKernel,
+    &kSoftmaxKernel,
+    &kReduceKernel,
+    &kUnaryKernel,
+    &kQuantizeKernel,
+    &kDequantizeKernel,
+    &kBytesWithConstantKernel,
     &kBinaryKernel,
 };
 

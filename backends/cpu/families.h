@@ -18,6 +18,9 @@ struct KernelEntry {
 
 extern const KernelEntry kConvolutionKernel;
 extern const KernelEntry kFullyConnectedKernel;
+extern const KernelEntry kConstantMatMulKernel;
+extern const KernelEntry kMatMulKernel;
+extern const KernelEntry kTransposeConvolutionKernel;
 extern const KernelEntry kPoolKernel;
 extern const KernelEntry kSoftmaxKernel;
 extern const KernelEntry kReduceKernel;

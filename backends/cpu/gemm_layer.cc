@@ -4,13 +4,12 @@
 
 #include <algorithm>
 #include <span>
-#include <vector>
 
 #include "backends/cpu/arithmetic.h"
-#include "backends/cpu/bytes.h"
 #include "backends/cpu/layers.h"
 #include "backends/cpu/packed_filter.h"
 #include "backends/cpu/staging.h"
+#include "backends/cpu/tiled_product.h"
 #include "backends/cpu/tuned_kernel.h"
 #include "validator/ir/attributes/convolution.h"
 
@@ -23,8 +22,7 @@ constexpr int64_t kTileBytes = 24 << 10;
 constexpr int64_t kSmallFilterBytes = 64 << 10;
 constexpr int64_t kLeastPixels = 48;
 constexpr int64_t kLeastPixelsOfLargeFilter = 240;
-// The heights of all microkernels divide this.
-constexpr int64_t kWholeMicrotiles = 24;
+
 // Bounds the memory for a tile's sums.
 constexpr int64_t kMaxPanelsInTask = 64;
 
@@ -33,39 +31,14 @@ bool JoinsTaps(const NodeView& node, const Weights& weights) {
          node.attrs<ConvAttributes>().window.axes[1].dilation == 1;
 }
 
-// A hybrid layer's zero points are known only when it runs.
-int32_t InputOffset(const NodeView& node) {
-  return ArithmeticOf(node) == LayerArithmetic::kQuantized
-             ? EncodingOf(node.input(kLayerInput)).zero_point
-             : 0;
-}
-
-// Tiles are whole rows or part of one row, so their outputs are contiguous.
-Tiling ContiguousTiles(const Window& window, int64_t pixels, int threads) {
-  if (window.batch % threads == 0) threads = 1;
-  if (window.x.output <= pixels && window.y.output >= threads) {
-    return {window,
-            EqualPart(window.y.output, pixels / window.x.output, threads),
-            window.x.output};
-  }
-  const int64_t columns = EqualPart(window.x.output, pixels,
-                                    window.y.output < threads ? threads : 1);
-  return {window, 1,
-          columns > 3 * kWholeMicrotiles ? RoundUp(columns, kWholeMicrotiles)
-                                         : columns};
-}
-
 class GemmLayer {
  public:
   struct Plan {
     int threads;
-    Tiling tiling;
-    Staging staging;
+    TiledProduct product;
     // The tasks that share one tile, and the panels of each.
     int64_t parts;
     int64_t panels_in_part;
-    std::vector<int64_t> rows;
-    std::vector<int64_t> runs;
   };
 
   GemmLayer(const NodeView& node, const Weights& weights, Target target)
@@ -84,7 +57,8 @@ class GemmLayer {
         (window.batch == 1 || !arithmetic_.varies_by_image())) {
       window = WindowOverRows(window.output_pixels(), window.channels);
     }
-    const int threads = ThreadsFor(Work(window), available_threads);
+    const int threads =
+        ThreadsFor(filter_.work() * window.output_pixels(), available_threads);
     // Threads share whichever operand is the smaller.
     const int64_t panels = std::ssize(filter_.panels());
     const bool splits_filter =
@@ -93,44 +67,28 @@ class GemmLayer {
     const int64_t panels_in_part =
         EqualPart(panels, kMaxPanelsInTask, splits_filter ? threads : 1);
 
-    const Tiling tiling =
-        LimitStaging(window,
-                     ContiguousTiles(window, TilePixels(window),
-                                     splits_filter ? 1 : threads),
-                     filter_.word(), filter_.adjacent());
-    Staging staging(window, tiling.rows(), tiling.columns(), filter_.word(),
-                    filter_.adjacent());
-    staging.AvoidCopy();
     return {.threads = threads,
-            .tiling = tiling,
-            .staging = staging,
+            .product = TiledProduct(window, filter_, TilePixels(window),
+                                    splits_filter ? 1 : threads),
             .parts = DivideUp(panels, panels_in_part),
-            .panels_in_part = panels_in_part,
-            .rows = staging.PixelOffsets(),
-            .runs = filter_.Runs(staging)};
+            .panels_in_part = panels_in_part};
   }
 
   absl::Status Run(const Plan& plan, KernelContext& context) const {
-    const int64_t tiles = plan.tiling.count();
+    const int64_t tiles = plan.product.tiling.count();
     const std::byte* input = arithmetic_.PrepareInput(context);
     return ForEachTask(
         context, plan.threads, plan.parts * tiles, [&](int64_t task) {
           const auto rest = std::span(filter_.panels())
                                 .subspan(task / tiles * plan.panels_in_part);
           RunTile(
-              plan, plan.tiling[task % tiles],
+              plan, plan.product.tiling[task % tiles],
               rest.first(std::min<size_t>(rest.size(), plan.panels_in_part)),
               input, context);
         });
   }
 
  private:
-  double Work(const Window& window) const {
-    const double depth =
-        static_cast<double>(filter_.bytes()) / kWordBytes / weights_.outputs;
-    return (depth + kElementWork) * weights_.outputs * window.output_pixels();
-  }
-
   int64_t PixelBytes(const Window& window) const {
     return window.channels * ElementBytes(filter_.word());
   }
@@ -148,6 +106,7 @@ class GemmLayer {
   void RunTile(const Plan& plan, const Tile& tile,
                std::span<const Panel> panels, const std::byte* input,
                const KernelContext& context) const {
+    const Staging& staging = plan.product.staging;
     const int64_t pixels = tile.rows * tile.columns;
     const int64_t first_column = panels.front().first_column;
     const int64_t columns =
@@ -157,26 +116,17 @@ class GemmLayer {
     const bool in_place = arithmetic_.is_float();
 
     std::byte* memory = TileMemory(
-        plan.staging.bytes() + (in_place ? 0 : pixels * columns * kWordBytes));
-    const std::byte* staged = plan.staging.Stage(
+        staging.bytes() + (in_place ? 0 : pixels * columns * kWordBytes));
+    const std::byte* staged = staging.Stage(
         target_, input, arithmetic_.InputEncoding(context, tile.image), tile,
         memory);
     std::byte* sums = in_place
                           ? context.output().data + first_output * sizeof(float)
-                          : memory + plan.staging.bytes();
-    for (const Panel& panel : panels) {
-      Gemm(target_, filter_.word(),
-           {.input = staged + panel.input_offset,
-            .rows = std::span(plan.rows).first(pixels),
-            .runs = plan.runs,
-            .run_words = filter_.run_words(),
-            .panel = filter_.WeightsOf(panel),
-            .columns = panel.columns,
-            .output = sums + (panel.first_column - first_column) * kWordBytes,
-            .output_stride = in_place ? weights_.outputs : columns,
-            .min = arithmetic_.clamp().min,
-            .max = arithmetic_.clamp().max});
-    }
+                          : memory + staging.bytes();
+    filter_.Multiply(
+        panels,
+        {staged, std::span(plan.product.rows).first(pixels), plan.product.runs},
+        sums, in_place ? weights_.outputs : columns, arithmetic_.clamp());
     if (in_place) return;
     arithmetic_.Finish(context, reinterpret_cast<const int32_t*>(sums),
                        {.image = tile.image,

@@ -4,21 +4,10 @@
 #include <mutex>
 
 #include "backends/cpu/families.h"
-#include "validator/ir/attributes/convolution.h"
 #include "validator/ir/attributes/matrix.h"
 
 namespace assay::cpu {
 namespace {
-
-absl::Status SupportsConvolution(const NodeView& node) {
-  const auto& attrs = node.attrs<ConvAttributes>();
-  RETURN_IF_ERROR(SupportsWindow(attrs.window));
-  if (attrs.filter_layout != FilterLayout::kOutputFirst &&
-      attrs.filter_layout != FilterLayout::kDepthwise) {
-    return Decline("it takes no filter in this layout");
-  }
-  return SupportsWeights(node);
-}
 
 std::unique_ptr<Kernel> CompileForChannels(const NodeView& node,
                                            int64_t channels, Target target) {
@@ -71,6 +60,13 @@ absl::Status SupportsFullyConnected(const NodeView& node) {
   return SupportsWeights(node);
 }
 
+absl::Status SupportsConstantMatMul(const NodeView& node) {
+  if (node.attrs<MatMulAttributes>().transpose_a ||
+      node.input(1).shape.rank() != 2)
+    return Decline("it is no fully connected layer");
+  return SupportsWeights(node);
+}
+
 std::unique_ptr<Kernel> CompileFullyConnected(const NodeView& node,
                                               Target target) {
   return MakeGemmLayer(node, WeightsOf(node, 0), target);
@@ -82,5 +78,7 @@ const KernelEntry kConvolutionKernel = {OpKind::kConv, SupportsConvolution,
                                         CompileConvolution};
 const KernelEntry kFullyConnectedKernel = {
     OpKind::kFullyConnected, SupportsFullyConnected, CompileFullyConnected};
+const KernelEntry kConstantMatMulKernel = {
+    OpKind::kMatMul, SupportsConstantMatMul, CompileFullyConnected};
 
 }  // namespace assay::cpu

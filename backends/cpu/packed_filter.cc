@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <type_traits>
 
+#include "backends/cpu/tasks.h"
+
 namespace assay::cpu {
 namespace {
 
@@ -19,12 +21,14 @@ Word WordFor(Target target, const Weights& weights) {
 
 PackedFilter::PackedFilter(Target target, const Weights& weights,
                            bool joins_taps, int32_t input_offset)
-    : word_(WordFor(target, weights)),
+    : target_(target),
+      word_(WordFor(target, weights)),
       filter_width_(weights.width),
       taps_per_run_(joins_taps ? weights.width : 1),
       runs_(weights.taps() / taps_per_run_),
       run_words_(DivideUp(
-          taps_per_run_ * weights.channels * ElementBytes(word_), kWordBytes)) {
+          taps_per_run_ * weights.channels * ElementBytes(word_), kWordBytes)),
+      work_((runs_ * run_words_ + kElementWork) * weights.outputs) {
   const int64_t group_outputs = weights.outputs / weights.groups;
   const int64_t max_columns = MaxPanelColumns(target);
   int64_t bytes = 0;
@@ -69,23 +73,42 @@ void PackedFilter::Pack(const Weights& weights, const Panel& panel,
     const int64_t output = panel.first_column + column;
     Sum bias = weights.Bias<Sum>(output);
     for (int64_t tap = 0; tap < weights.taps(); ++tap) {
-      const int64_t from = weights.Index(output, tap);
       Element* run =
           reinterpret_cast<Element*>(data) +
           ((1 + tap / taps_per_run_ * run_words_) * width + column) * kPerWord;
       const int64_t first = tap % taps_per_run_ * weights.channels;
       for (int64_t channel = 0; channel < weights.channels; ++channel) {
+        const int64_t from = weights.Index(output, tap, channel);
         const int64_t k = first + channel;
         Element& packed = run[k / kPerWord * width * kPerWord + k % kPerWord];
         if constexpr (kIsFloat) {
-          packed = weights.Float(from + channel);
+          packed = weights.Float(from);
         } else {
-          packed = static_cast<Element>(weights.Integer(from + channel));
+          packed = static_cast<Element>(weights.Integer(from));
           bias -= packed * input_offset;
         }
       }
     }
     reinterpret_cast<Sum*>(data)[column] = bias;
+  }
+}
+
+void PackedFilter::Multiply(std::span<const Panel> panels, const Input& input,
+                            std::byte* sums, int64_t stride,
+                            reference::FloatRange clamp) const {
+  for (const Panel& panel : panels) {
+    Gemm(target_, word_,
+         {.input = input.data + panel.input_offset,
+          .rows = input.rows,
+          .runs = input.runs,
+          .run_words = run_words_,
+          .panel = data_.as() + panel.weights_offset,
+          .columns = panel.columns,
+          .output = sums + (panel.first_column - panels.front().first_column) *
+                               kWordBytes,
+          .output_stride = stride,
+          .min = clamp.min,
+          .max = clamp.max});
   }
 }
 

@@ -2,12 +2,14 @@
 #define ASSAY_BACKENDS_CPU_PACKED_FILTER_H_
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "backends/cpu/memory.h"
 #include "backends/cpu/simd/gemm.h"
 #include "backends/cpu/staging.h"
 #include "backends/cpu/weights.h"
+#include "backends/reference/quantized_math.h"
 
 namespace assay::cpu {
 
@@ -30,12 +32,11 @@ class PackedFilter {
                int32_t input_offset);
 
   Word word() const { return word_; }
-  int64_t run_words() const { return run_words_; }
+
   int64_t bytes() const { return data_.size(); }
   const std::vector<Panel>& panels() const { return panels_; }
-  const std::byte* WeightsOf(const Panel& panel) const {
-    return data_.as() + panel.weights_offset;
-  }
+  // Of one output pixel, for ThreadsFor().
+  double work() const { return work_; }
 
   Adjacent adjacent() const {
     return taps_per_run_ > 1 ? Adjacent::kTaps : Adjacent::kOutputs;
@@ -43,16 +44,29 @@ class PackedFilter {
   // The offset of each run.
   std::vector<int64_t> Runs(const Staging& staging) const;
 
+  // As in GemmTask.
+  struct Input {
+    const std::byte* data;
+    std::span<const int64_t> rows;
+    std::span<const int64_t> runs;
+  };
+  // `sums` starts at the first column of `panels`, which follow each other.
+  void Multiply(std::span<const Panel> panels, const Input& input,
+                std::byte* sums, int64_t stride,
+                reference::FloatRange clamp) const;
+
  private:
   template <typename Element>
   void Pack(const Weights& weights, const Panel& panel, int64_t width,
             int32_t input_offset);
 
+  Target target_;
   Word word_;
   int64_t filter_width_;
   int64_t taps_per_run_;
   int64_t runs_;
   int64_t run_words_;
+  double work_;
   std::vector<Panel> panels_;
   AlignedBytes data_;
 };

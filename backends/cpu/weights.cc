@@ -1,6 +1,6 @@
 #include "backends/cpu/weights.h"
 
-#include <algorithm>
+#include <utility>
 
 #include "backends/cpu/bytes.h"
 #include "backends/reference/layer_parameters.h"
@@ -62,7 +62,7 @@ int32_t Weights::IntegerSum(int64_t output) const {
   int64_t sum = 0;
   for (int64_t tap = 0; tap < taps(); ++tap) {
     for (int64_t channel = 0; channel < channels; ++channel)
-      sum += Integer(Index(output, tap) + channel);
+      sum += Integer(Index(output, tap, channel));
   }
   return static_cast<int32_t>(sum);
 }
@@ -84,6 +84,16 @@ absl::Status SupportsWeights(const NodeView& node) {
   return absl::OkStatus();
 }
 
+absl::Status SupportsConvolution(const NodeView& node) {
+  const auto& attrs = node.attrs<ConvAttributes>();
+  RETURN_IF_ERROR(SupportsWindow(attrs.window));
+  if (attrs.filter_layout != FilterLayout::kOutputFirst &&
+      attrs.filter_layout != FilterLayout::kDepthwise) {
+    return Decline("it takes no filter in this layout");
+  }
+  return SupportsWeights(node);
+}
+
 Weights WeightsOf(const NodeView& node, int64_t input_channels) {
   const Tensor& tensor = node.input(kLayerWeights);
   const Extents dims = tensor.shape.extents();
@@ -99,9 +109,20 @@ Weights WeightsOf(const NodeView& node, int64_t input_channels) {
     if (node.has_input(kLayerBias))
       weights.biases = node.input(kLayerBias).data.data();
   }
-  if (node.kind() == OpKind::kConv)
+  if (node.kind() == OpKind::kConv || node.kind() == OpKind::kTransposeConv)
     DescribeConvolution(node, input_channels, weights);
+  if (node.kind() == OpKind::kMatMul &&
+      !node.attrs<MatMulAttributes>().transpose_b) {
+    std::swap(weights.outputs, weights.channels);
+    std::swap(weights.output_stride, weights.channel_stride);
+  }
   return weights;
+}
+
+int32_t InputOffset(const NodeView& node) {
+  return ArithmeticOf(node) == LayerArithmetic::kQuantized
+             ? EncodingOf(node.input(kLayerInput)).zero_point
+             : 0;
 }
 
 Window WindowOf(const Weights& weights, const Operands& operands) {

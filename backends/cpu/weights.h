@@ -23,14 +23,15 @@ struct Weights {
   // The input channels of one group.
   int64_t channels = 1;
   int64_t groups = 1;
-  // In elements. The channels of one output and tap lie side by side.
+  // In elements.
   int64_t output_stride = 0;
   int64_t tap_stride = 0;
+  int64_t channel_stride = 1;
 
   int64_t taps() const { return height * width; }
   bool is_float() const { return dtype == DataType::kFloat32; }
-  int64_t Index(int64_t output, int64_t tap) const {
-    return output * output_stride + tap * tap_stride;
+  int64_t Index(int64_t output, int64_t tap, int64_t channel = 0) const {
+    return output * output_stride + tap * tap_stride + channel * channel_stride;
   }
 
   float Float(int64_t index) const { return LoadUnaligned<float>(data, index); }
@@ -49,13 +50,19 @@ struct Weights {
   }
 };
 
-// What follows is about kConv and kFullyConnected nodes.
+// What follows is about the kinds of attributes/weighted_layer.h.
 
 // Declines all but constant weights, in float or in 8 bits.
 absl::Status SupportsWeights(const NodeView& node);
 
+// That, and declines all but filters over two axes.
+absl::Status SupportsConvolution(const NodeView& node);
+
 // `input_channels` matters only to a convolution.
 Weights WeightsOf(const NodeView& node, int64_t input_channels);
+// The input's zero point as an unsigned byte, where the model states it.
+int32_t InputOffset(const NodeView& node);
+// Not of a kTransposeConv.
 Window WindowOf(const Weights& weights, const Operands& operands);
 
 }  // namespace assay::cpu

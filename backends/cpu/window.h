@@ -18,7 +18,7 @@ struct Axis {
   int64_t pad = 0;
 
   bool reads_padding() const {
-    return pad > 0 || (output - 1) * stride + (taps - 1) * dilation >= input;
+    return pad != 0 || (output - 1) * stride + (taps - 1) * dilation >= input;
   }
   // Each position reads itself alone.
   bool is_identity() const {

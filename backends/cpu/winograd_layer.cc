@@ -55,9 +55,9 @@ PackedFilter TransformFilter(Target target, const Weights& weights) {
         const double factor =
             kFilterTransform[point / kPatchInputs][tap / kTaps] *
             kFilterTransform[point % kPatchInputs][tap % kTaps];
-        const int64_t first = weights.Index(output, tap);
+
         for (int64_t c = 0; c < channels; ++c)
-          sums[c] += factor * weights.Float(first + c);
+          sums[c] += factor * weights.Float(weights.Index(output, tap, c));
       }
       std::ranges::copy(sums, &points[(point * outputs + output) * channels]);
     }
@@ -113,9 +113,8 @@ class WinogradLayer {
     Window window = WindowOf(weights_, operands);
     window.y = ByPatches(window.y);
     window.x = ByPatches(window.x);
-    const int threads = ThreadsFor(static_cast<double>(filter_.bytes()) /
-                                       kWordBytes * window.output_pixels(),
-                                   available_threads);
+    const int threads =
+        ThreadsFor(filter_.work() * window.output_pixels(), available_threads);
     const int64_t patches =
         std::max(kTileBytes / ((input_stride_ + output_stride_) * kWordBytes),
                  HasLargeFilter(weights_) ? kPatchesInTileOfLargeFilter
@@ -167,21 +166,12 @@ class WinogradLayer {
 
   void Multiply(std::span<const int64_t> rows, const float* inputs,
                 float* products) const {
-    const reference::FloatRange everything =
-        reference::ActivationRange(Activation::kNone);
-    for (const Panel& panel : filter_.panels()) {
-      Gemm(target_, Word::kFloat,
-           {.input = reinterpret_cast<const std::byte*>(inputs),
-            .rows = rows,
-            .runs = {&panel.input_offset, 1},
-            .run_words = filter_.run_words(),
-            .panel = filter_.WeightsOf(panel),
-            .columns = panel.columns,
-            .output = products + panel.first_column,
-            .output_stride = output_stride_,
-            .min = everything.min,
-            .max = everything.max});
-    }
+    constexpr int64_t kOneRun[] = {0};
+    filter_.Multiply(
+        filter_.panels(),
+        {reinterpret_cast<const std::byte*>(inputs), rows, kOneRun},
+        reinterpret_cast<std::byte*>(products), output_stride_,
+        reference::ActivationRange(Activation::kNone));
   }
 
   void TransformOutputs(const Tile& tile, const float* points,

@@ -1,5 +1,6 @@
 #include "backends/cpu/simd/binary.h"
 
+#include <cmath>
 #include <cstdint>
 
 #undef HWY_TARGET_INCLUDE
@@ -76,7 +77,7 @@ HWY_INLINE Rescaler RescalerFor(reference::Multiplier multiplier,
 
 // The four quarters of `bytes`, less their zero point.
 HWY_INLINE void Widen(ByteVector bytes, ByteEncoding encoding,
-                      IntVector (&values)[4]) {
+                      Quarters& values) {
   const auto flipped = hn::Xor(bytes, hn::Set(Bytes(), encoding.flip));
   const hn::Half<Bytes> half;
   const hn::Vec<hn::Half<Bytes>> halves[] = {hn::LowerHalf(half, flipped),
@@ -91,38 +92,98 @@ HWY_INLINE void Widen(ByteVector bytes, ByteEncoding encoding,
   }
 }
 
+// `combine(a, b)` replaces `a` by the results, less their zero point.
 template <class Combine>
 HWY_INLINE void CombineSteps(const ByteArithmetic how, const BinaryRows& rows,
-                             const Combine combine) {
-  const Rescaler rescale = RescalerFor(how.multiplier);
+                             const Combine& combine) {
   const Narrower narrow(how.range);
   ForEachPair<Bytes>(rows, [&](ByteVector a_bytes, ByteVector b_bytes) HWY_ATTR
                      __attribute__((always_inline)) {
-                       IntVector a[4];
-                       IntVector b[4];
+                       Quarters a;
+                       Quarters b;
                        Widen(a_bytes, how.a.encoding, a);
                        Widen(b_bytes, how.b.encoding, b);
-                       ASSAY_UNROLLED
-                       for (int v = 0; v < 4; ++v)
-                         a[v] = rescale(combine(a[v], b[v]));
+                       combine(a, b);
                        return narrow(a);
                      });
 }
 
-void CombineByteRows(const ByteArithmetic& how, const BinaryRows& rows) {
-  if (how.function == BinaryFunction::kMul) {
-    return CombineSteps(
-        how, rows, [](IntVector a, IntVector b) HWY_ATTR { return a * b; });
+// The reference rounds a sum six times. Those roundings decide the result only
+// where it lies next to a half, so elsewhere two float products do.
+class SumEstimate {
+ public:
+  explicit SumEstimate(const ByteArithmetic& how) {
+    const double last = ToReal(how.multiplier);
+    a_ = last * std::ldexp(ToReal(how.a.multiplier), how.a.left_shift);
+    b_ = last * std::ldexp(ToReal(how.b.multiplier), how.b.left_shift);
+    // Each rescaling errs by up to one unit of the sum. The rest bounds the
+    // error of float on inputs of up to 255.
+    safe_distance_ = 0.5 - 3 * last - std::ldexp(255 * (a_ + b_), -21);
+    if (how.function == BinaryFunction::kSub) b_ = -b_;
   }
+
+  // False if any result may be wrong.
+  HWY_INLINE bool operator()(const Quarters& a, const Quarters& b,
+                             Quarters& results) const {
+    const Floats d;
+    // Adding this rounds a number, and leaves it in the lowest bits.
+    const FloatVector magic = hn::Set(d, 3 << 22);
+    FloatVector distance = hn::Zero(d);
+    ASSAY_UNROLLED
+    for (int v = 0; v < 4; ++v) {
+      const FloatVector sum =
+          hn::MulAdd(hn::ConvertTo(d, a[v]), hn::Set(d, a_),
+                     hn::ConvertTo(d, b[v]) * hn::Set(d, b_));
+      const FloatVector shifted = sum + magic;
+      results[v] = hn::BitCast(Ints(), shifted) - hn::BitCast(Ints(), magic);
+      distance = hn::Max(distance, hn::Abs(sum - (shifted - magic)));
+    }
+    return hn::AllTrue(d, distance < hn::Set(d, safe_distance_));
+  }
+
+ private:
+  static double ToReal(reference::Multiplier multiplier) {
+    return std::ldexp(multiplier.mantissa, multiplier.shift - 31);
+  }
+
+  float a_;
+  float b_;
+  float safe_distance_;
+};
+
+HWY_NOINLINE Quarters SumExactly(const ByteArithmetic& how, Quarters a,
+                                 Quarters b) {
   const Rescaler align_a = RescalerFor(how.a.multiplier, how.a.left_shift);
   const Rescaler align_b = RescalerFor(how.b.multiplier, how.b.left_shift);
-  const bool subtracts = how.function == BinaryFunction::kSub;
+  const Rescaler rescale = RescalerFor(how.multiplier);
+  for (int v = 0; v < 4; ++v) {
+    const IntVector other = align_b(b[v]);
+    a[v] = rescale(align_a(a[v]) + (how.function == BinaryFunction::kSub
+                                        ? hn::Neg(other)
+                                        : other));
+  }
+  return a;
+}
+
+void CombineByteRows(const ByteArithmetic& how, const BinaryRows& rows) {
+  if (how.function == BinaryFunction::kMul) {
+    const Rescaler rescale = RescalerFor(how.multiplier);
+    return CombineSteps(how, rows,
+                        [&](Quarters& a, const Quarters& b) HWY_ATTR
+                        __attribute__((always_inline)) {
+                          ASSAY_UNROLLED
+                          for (int v = 0; v < 4; ++v)
+                            a[v] = rescale(a[v] * b[v]);
+                        });
+  }
+  const SumEstimate estimate(how);
   CombineSteps(how, rows,
-               [=](IntVector a, IntVector b) HWY_ATTR
+               [&](Quarters& a, const Quarters& b) HWY_ATTR
                __attribute__((always_inline)) {
-                 a = align_a(a);
-                 b = align_b(b);
-                 return subtracts ? a - b : a + b;
+                 Quarters results;
+                 a = HWY_LIKELY(estimate(a, b, results))
+                         ? results
+                         : SumExactly(how, a, b);
                });
 }
 

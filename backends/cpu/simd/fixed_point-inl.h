@@ -15,6 +15,8 @@ namespace assay::cpu::HWY_NAMESPACE {
 
 using Longs = hn::ScalableTag<int64_t>;
 using LongVector = hn::Vec<Longs>;
+// As many integers as one vector has bytes.
+using Quarters = std::array<IntVector, 4>;
 
 // The odd lanes, where hn::MulEven() reads.
 HWY_INLINE IntVector OddLanes(IntVector v) { return hn::Shuffle2301(v); }
@@ -101,12 +103,12 @@ class Narrower {
         max_(hn::Set(Bytes(), range.max)),
         flip_(hn::Set(Bytes(), range.encoding.flip)) {}
 
-  HWY_INLINE hn::Vec<Bytes> operator()(const IntVector (&values)[4]) const {
+  HWY_INLINE hn::Vec<Bytes> operator()(const Quarters& values) const {
     return hn::Xor(hn::Clamp(Saturate(values), min_, max_), flip_);
   }
 
  private:
-  HWY_INLINE hn::Vec<Bytes> Saturate(const IntVector (&values)[4]) const {
+  HWY_INLINE hn::Vec<Bytes> Saturate(const Quarters& values) const {
     const Shorts d;
 #if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
     // Packing works within 128-bit blocks. One permutation undoes both rounds.

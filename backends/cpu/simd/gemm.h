@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <span>
 
 #include "backends/cpu/simd/target.h"
@@ -43,8 +44,8 @@ struct GemmTask {
   void* output;
   int64_t output_stride;
   // Only floats are clamped.
-  float min;
-  float max;
+  float min = -std::numeric_limits<float>::infinity();
+  float max = std::numeric_limits<float>::infinity();
 };
 
 int64_t MaxPanelColumns(Target target);

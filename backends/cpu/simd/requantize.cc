@@ -33,7 +33,7 @@ void RescaleColumns(const Requantization& how, int64_t channel,
                         hn::LoadU(d, &how.shifts[channel + v * kLanes]));
     }
     for (int64_t i = column; i < count; i += row) {
-      IntVector values[4];
+      Quarters values;
       ASSAY_UNROLLED
       for (int v = 0; v < 4; ++v) {
         values[v] = scales[v](hn::LoadU(d, sums + i + v * kLanes));

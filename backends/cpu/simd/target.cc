@@ -1,20 +1,23 @@
 #include "backends/cpu/simd/target.h"
 
-#include "hwy/targets.h"
+#include "hwy/detect_compiler_arch.h"
 
 namespace assay::cpu {
 
 std::vector<Target> SupportedTargets() {
   std::vector<Target> targets = {Target::kBaseline};
 #if HWY_ARCH_X86
-  const int64_t supported = hwy::SupportedTargets();
-  if ((supported & HWY_AVX2) != 0) targets.push_back(Target::kAvx2);
-  if ((supported & HWY_AVX3) != 0) {
-    targets.push_back(Target::kAvx512);
-    if (__builtin_cpu_supports("avx512vnni")) {
-      targets.push_back(Target::kAvx512Vnni);
-    }
-  }
+  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") ||
+      !__builtin_cpu_supports("bmi2"))
+    return targets;
+  targets.push_back(Target::kAvx2);
+  if (!__builtin_cpu_supports("avx512bw") ||
+      !__builtin_cpu_supports("avx512dq") ||
+      !__builtin_cpu_supports("avx512vl"))
+    return targets;
+  targets.push_back(Target::kAvx512);
+  if (__builtin_cpu_supports("avx512vnni"))
+    targets.push_back(Target::kAvx512Vnni);
 #endif
   return targets;
 }

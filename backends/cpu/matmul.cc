@@ -1,0 +1,149 @@
+// Matrix products whose second operand is not one constant matrix, and so is
+// packed in each run.
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
+#include "backends/cpu/families.h"
+#include "backends/cpu/loops.h"
+#include "backends/cpu/simd/copy_rows.h"
+#include "backends/cpu/tuned_kernel.h"
+#include "validator/ir/attributes/matrix.h"
+
+namespace assay::cpu {
+namespace {
+
+// Bounds the offsets that a plan holds, and how long a task takes.
+constexpr int64_t kRowsInTask = 480;
+
+Extents LeadingDims(const TensorView& stack) {
+  return {stack.dims.begin(), stack.dims.end() - 2};
+}
+
+class MatMulLayer {
+ public:
+  // [rows, depth] by [depth, columns], for each matrix of the output.
+  struct Plan {
+    int threads;
+    LoopNest matrices;
+    int64_t rows;
+    int64_t depth;
+    int64_t columns;
+    std::vector<int64_t> row_offsets;
+    std::vector<int64_t> runs;
+  };
+
+  MatMulLayer(const NodeView& node, Target target)
+      : target_(target),
+        attrs_(node.attrs<MatMulAttributes>()),
+        panel_columns_(MaxPanelColumns(target)) {}
+
+  Plan MakePlan(const Operands& operands, int threads) const {
+    const TensorView& output = operands.output();
+    const Extents stack = LeadingDims(output);
+    const int64_t depth =
+        operands.input(0).dims.end()[attrs_.transpose_a ? -2 : -1];
+    Plan plan = {
+        .threads =
+            ThreadsFor(static_cast<double>(depth) * output.count(), threads),
+        .matrices = {stack,
+                     StridesOf(LeadingDims(operands.input(0)), stack.size()),
+                     StridesOf(LeadingDims(operands.input(1)), stack.size()),
+                     /*kernel_loops=*/0},
+        .rows = output.dims.end()[-2],
+        .depth = depth,
+        .columns = output.dims.back()};
+    // A transposed row is a run for each element.
+    for (int64_t row = 0; row < std::min(plan.rows, kRowsInTask); ++row) {
+      plan.row_offsets.push_back(row * RowStride(plan) * kWordBytes);
+    }
+    for (int64_t run = 0; run < (attrs_.transpose_a ? depth : 1); ++run)
+      plan.runs.push_back(run * plan.rows * kWordBytes);
+    return plan;
+  }
+
+  absl::Status Run(const Plan& plan, KernelContext& context) const {
+    if (plan.depth == 0) {
+      std::ranges::fill(context.output().elements<float>(), 0);
+      return absl::OkStatus();
+    }
+    const int64_t across = DivideUp(plan.columns, panel_columns_);
+    const int64_t down = DivideUp(plan.rows, kRowsInTask);
+    return ForEachTask(context, plan.threads,
+                       plan.matrices.outer_count() * down * across,
+                       [&](int64_t task) {
+                         Multiply(plan, context, task / across / down,
+                                  task / across % down * kRowsInTask,
+                                  task % across * panel_columns_);
+                       });
+  }
+
+ private:
+  int64_t RowStride(const Plan& plan) const {
+    return attrs_.transpose_a ? 1 : plan.depth;
+  }
+
+  // The panel of `matrix` that starts at `column`, in the thread's own memory.
+  const float* Pack(const Plan& plan, const float* matrix, int64_t column,
+                    int64_t columns) const {
+    const int64_t width = PanelWidth(target_, columns);
+    auto* panel = reinterpret_cast<float*>(
+        TileMemory((1 + plan.depth) * width * kWordBytes));
+    std::fill_n(panel, width, 0);
+    float* weights = panel + width;
+    if (attrs_.transpose_b) {
+      for (int64_t k = 0; k < plan.depth; ++k) {
+        for (int64_t i = 0; i < columns; ++i)
+          weights[k * width + i] = matrix[(column + i) * plan.depth + k];
+      }
+    } else {
+      CopyRows(
+          target_, Word::kFloat, {},
+          {.from = reinterpret_cast<const std::byte*>(matrix + column),
+           .to = reinterpret_cast<std::byte*>(weights),
+           .inner = {plan.depth, plan.columns * kWordBytes, width * kWordBytes},
+           .width = columns});
+    }
+    return panel;
+  }
+
+  void Multiply(const Plan& plan, const Operands& operands, int64_t matrix,
+                int64_t row, int64_t column) const {
+    const LoopNest::Offsets source = plan.matrices.Start(matrix);
+    const int64_t columns = std::min(panel_columns_, plan.columns - column);
+    const float* b = operands.input(1).as<const float>() +
+                     source.b * plan.depth * plan.columns;
+    Gemm(target_, Word::kFloat,
+         {.input = operands.input(0).data +
+                   (source.a * plan.rows * plan.depth + row * RowStride(plan)) *
+                       kWordBytes,
+          .rows = std::span(plan.row_offsets)
+                      .first(std::min(kRowsInTask, plan.rows - row)),
+          .runs = plan.runs,
+          .run_words = attrs_.transpose_a ? 1 : plan.depth,
+          .panel = Pack(plan, b, column, columns),
+          .columns = columns,
+          .output = operands.output().as<float>() +
+                    (matrix * plan.rows + row) * plan.columns + column,
+          .output_stride = plan.columns});
+  }
+
+  Target target_;
+  MatMulAttributes attrs_;
+  int64_t panel_columns_;
+};
+
+absl::Status SupportsMatMul(const NodeView& node) {
+  if (node.input(0).dtype == DataType::kFloat32 &&
+      node.input(1).dtype == DataType::kFloat32)
+    return absl::OkStatus();
+  return Decline("it takes integers only by one constant matrix");
+}
+
+}  // namespace
+
+const KernelEntry kMatMulKernel = {OpKind::kMatMul, SupportsMatMul,
+                                   Compile<MatMulLayer>};
+
+}  // namespace assay::cpu
