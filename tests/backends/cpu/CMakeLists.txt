@@ -1,0 +1,1 @@
+assay_test(cpu_test SOURCES *.cc DEPS assay_cpu)

@@ -1,0 +1,317 @@
+#include <cmath>
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_join.h"
+#include "tests/backends/cpu/target_test.h"
+
+namespace assay::cpu {
+namespace {
+
+using absl::StrFormat;
+
+enum class Form {
+  kFloat,
+  kPerChannel,
+  kPerTensor,
+  kUint8,
+  kHybrid,
+  kHybridPerChannel
+};
+constexpr Form kForms[] = {Form::kFloat,     Form::kPerChannel,
+                           Form::kPerTensor, Form::kUint8,
+                           Form::kHybrid,    Form::kHybridPerChannel};
+
+struct Layer {
+  const char* op;
+  std::string options;
+  Extents input;
+  Extents weights;
+  int output_axis = 0;
+  // Of a transposed convolution.
+  Extents output;
+};
+
+struct Convolution {
+  Extents input;
+  int outputs;
+  int height = 3;
+  int width = 3;
+  int stride_h = 1;
+  int stride_w = 1;
+  int dilation_h = 1;
+  int dilation_w = 1;
+  bool valid = false;
+  int groups = 1;
+  bool depthwise = false;
+};
+
+class LayersTest : public TargetTest {
+ protected:
+  void CheckLayer(Form form, const Layer& layer) {
+    const bool hybrid =
+        form == Form::kHybrid || form == Form::kHybridPerChannel;
+    const bool real = hybrid || form == Form::kFloat;
+    const std::string type = real                   ? "float32"
+                             : form == Form::kUint8 ? "uint8"
+                                                    : "int8";
+    const int64_t outputs = layer.weights[layer.output_axis];
+    const bool per_channel =
+        form == Form::kPerChannel || form == Form::kHybridPerChannel;
+    std::vector<double> scales(per_channel ? outputs : 1);
+    for (double& scale : scales) scale = Between(20, 100) / 1e4;
+    const std::string listed = absl::StrJoin(scales, "|");
+    const int zero_point = form == Form::kUint8 ? OneOf({128, 0, 97, 255}) : 0;
+    const std::string output_shape =
+        layer.output.empty() ? ""
+                             : StrFormat("const shape int32[4] = %s\n",
+                                         absl::StrJoin(layer.output, ","));
+    // Wide enough that few results saturate.
+    const double output_scale =
+        0.7 * std::sqrt(Product(layer.weights) / outputs);
+    Check(
+        type,
+        output_shape +
+            StrFormat(
+                R"(input x %s[%s] %s
+                             const w %s[%s] %s = random
+                             const b %s[%d] %s = random
+                             y %s %s = %s(%s) %s activation: %d}
+                             output y)",
+                type, absl::StrJoin(layer.input, ","),
+                real ? "" : StrFormat("q(1,%d)", Between(0, 127)),
+                hybrid ? "int8" : type, absl::StrJoin(layer.weights, ","),
+                form == Form::kFloat ? ""
+                                     : StrFormat("q(%s,%d,%d)", listed,
+                                                 zero_point, layer.output_axis),
+                real ? "float32" : "int32", outputs,
+                real ? "" : StrFormat("q(%s,0,0)", listed), type,
+                Scale(type, output_scale * OneOf({1., 1., 1., 0.002})),
+                layer.op, layer.output.empty() ? "x, w, b" : "shape, w, x, b",
+                layer.options, OneOf({0, 0, 1, 1, 3})));
+  }
+
+  void CheckConvolution(Form form, const Convolution& c) {
+    const std::string window = StrFormat(
+        "padding: %d, stride_h: %d, stride_w: %d, dilation_h: %d, dilation_w: "
+        "%d,",
+        c.valid, c.stride_h, c.stride_w, c.dilation_h, c.dilation_w);
+    if (c.depthwise) {
+      CheckLayer(form, {"DEPTHWISE_CONV_2D",
+                        StrFormat("Depthwise{%s multiplier: %d,", window,
+                                  c.outputs / c.input[3]),
+                        c.input,
+                        {1, c.height, c.width, c.outputs},
+                        3});
+    } else {
+      CheckLayer(form, {"CONV_2D",
+                        "Conv2d{" + window,
+                        c.input,
+                        {c.outputs, c.height, c.width, c.input[3] / c.groups}});
+    }
+  }
+
+  Convolution RandomWindow(int inputs, int outputs) {
+    Convolution c = {.outputs = outputs,
+                     .height = OneOf({1, 1, 2, 3, 3, 5}),
+                     .width = OneOf({1, 1, 2, 3, 3, 5}),
+                     .stride_h = OneOf({1, 1, 2, 3}),
+                     .stride_w = OneOf({1, 1, 2, 4}),
+                     .dilation_h = OneOf({1, 1, 2, 7}),
+                     .dilation_w = OneOf({1, 1, 2, 6}),
+                     .valid = Between(0, 1) == 1};
+    const auto extent = [&](int taps, int dilation) {
+      return Between(1, 13) + (c.valid ? (taps - 1) * dilation : 0);
+    };
+    c.input = {Between(1, 2), extent(c.height, c.dilation_h),
+               extent(c.width, c.dilation_w), inputs};
+    return c;
+  }
+};
+
+TEST_P(LayersTest, Convolution) {
+  for (const Form form : kForms) {
+    for (int i = 0; i < 20; ++i)
+      CheckConvolution(form, RandomWindow(Channels(), Channels()));
+  }
+}
+
+TEST_P(LayersTest, GroupedConvolution) {
+  for (const Form form : {Form::kFloat, Form::kPerChannel, Form::kUint8,
+                          Form::kHybridPerChannel}) {
+    for (int i = 0; i < 8; ++i) {
+      const int groups = Between(2, 5);
+      Convolution c =
+          RandomWindow(groups * OneOf({1, 3, 8}), groups * OneOf({1, 2, 17}));
+      c.groups = groups;
+      CheckConvolution(form, c);
+    }
+  }
+}
+
+TEST_P(LayersTest, DepthwiseConvolution) {
+  for (const Form form : {Form::kFloat, Form::kPerChannel, Form::kPerTensor,
+                          Form::kUint8, Form::kHybridPerChannel}) {
+    for (int i = 0; i < 20; ++i) {
+      const int channels = Channels();
+      Convolution c = RandomWindow(channels, channels * OneOf({1, 1, 1, 2, 9}));
+      c.depthwise = true;
+      CheckConvolution(form, c);
+    }
+  }
+}
+
+TEST_P(LayersTest, Winograd) {
+  for (int i = 0; i < 8; ++i) {
+    CheckConvolution(Form::kFloat,
+                     {.input = {Between(1, 2), Between(9, 22), Between(9, 22),
+                                OneOf({16, 19, 40})},
+                      .outputs = OneOf({16, 21, 70}),
+                      .valid = i % 2 == 0});
+  }
+  CheckConvolution(Form::kFloat, {.input = {1, 6, 150, 16}, .outputs = 16});
+}
+
+TEST_P(LayersTest, ImagesOfManyTiles) {
+  for (const Form form :
+       {Form::kFloat, Form::kPerChannel, Form::kHybridPerChannel}) {
+    CheckConvolution(
+        form,
+        {.input = {2, 45, 51, 3}, .outputs = 24, .stride_h = 2, .stride_w = 2});
+    CheckConvolution(
+        form,
+        {.input = {1, 1, 3001, 2}, .outputs = 9, .height = 1, .width = 7});
+    CheckConvolution(
+        form,
+        {.input = {2, 31, 33, 8}, .outputs = 48, .height = 1, .width = 1});
+    CheckConvolution(
+        form, {.input = {2, 21, 75, 40}, .outputs = 40, .depthwise = true});
+    CheckConvolution(form, {.input = {1, 37, 141, 24},
+                            .outputs = 24,
+                            .stride_h = 2,
+                            .stride_w = 2,
+                            .depthwise = true});
+  }
+}
+
+TEST_P(LayersTest, HugeDilationsAndStridesNeedLittleMemory) {
+  constexpr int kHuge = 30'000;
+  for (const Form form : {Form::kFloat, Form::kPerChannel}) {
+    for (const bool depthwise : {false, true}) {
+      CheckConvolution(form, {.input = {1, 5, 6, 4},
+                              .outputs = 4,
+                              .dilation_h = kHuge,
+                              .dilation_w = kHuge,
+                              .depthwise = depthwise});
+      CheckConvolution(form, {.input = {1, 5, 6, 4},
+                              .outputs = 4,
+                              .stride_h = kHuge,
+                              .stride_w = kHuge,
+                              .depthwise = depthwise});
+    }
+  }
+}
+
+TEST_P(LayersTest, TransposeConvolution) {
+  for (const Form form : {Form::kFloat, Form::kPerChannel, Form::kUint8}) {
+    for (int i = 0; i < 16; ++i) {
+      const bool valid = i % 2 == 0;
+      const Extents weights = {Channels(), Between(1, 5), Between(1, 5),
+                               OneOf({1, 3, 8, 21})};
+      const Extents input = {Between(1, 2), Between(1, 9),
+                             i == 0 ? 210 : Between(1, 20), weights[3]};
+      Extents output = {input[0], 0, 0, weights[0]};
+      int strides[3] = {};
+      for (const int axis : {1, 2}) {
+        const int stride = strides[axis] = Between(1, weights[axis]);
+        output[axis] = (input[axis] - 1) * stride +
+                       (valid ? weights[axis] : 1) + Between(0, stride - 1);
+      }
+      CheckLayer(
+          form,
+          {"TRANSPOSE_CONV",
+           StrFormat("TransposeConv{padding: %d, stride_h: %d, stride_w: %d,",
+                     valid, strides[1], strides[2]),
+           input, weights, 0, output});
+    }
+  }
+}
+
+TEST_P(LayersTest, FullyConnected) {
+  for (const Form form : kForms) {
+    for (int i = 0; i < 10; ++i) {
+      const int depth = Channels();
+      CheckLayer(form,
+                 {"FULLY_CONNECTED",
+                  StrFormat("FullyConnected{asymmetric_inputs: %d,", i % 2),
+                  {Between(1, 20), depth},
+                  {Channels(), depth}});
+    }
+    // Threads and tasks split these weights.
+    CheckLayer(form,
+               {"FULLY_CONNECTED", "FullyConnected{", {3, 21}, {4200, 21}});
+  }
+}
+
+TEST_P(LayersTest, SumsOfExtremeProductsDoNotSaturate) {
+  const auto repeat = [](const char* value, int count) {
+    return absl::StrJoin(std::vector<std::string>(count, value), ",");
+  };
+  Check("int8", StrFormat(R"(input x int8[50,8] q(1,-128)
+                             const w int8[2,8] q(1,0) = %s, %s
+                             y int8 q(2048,0) = FULLY_CONNECTED(x, w, _) FullyConnected{}
+                             output y)",
+                          repeat("127", 8), repeat("-127", 8)));
+}
+
+TEST_P(LayersTest, ConvolutionOfOpenChannels) {
+  const auto model = test::ModelFromText(R"(input x float32[1,4,4,-1]
+      const w float32[6,1,1,2] = random
+      const b float32[6] = random
+      y float32 = CONV_2D(x, w, b) Conv2d{stride_h: 1, stride_w: 1}
+      output y)");
+  ASSERT_TRUE(model.ok()) << model.status();
+  for (const int channels : {2, 6}) {
+    const test::Array input =
+        test::RandomArray(DataType::kFloat32, {1, 4, 4, channels}, 1);
+    const auto want = test::RunModel(*model, {input});
+    const auto got =
+        test::RunModel(*model, {input}, {MakeCpuBackend(GetParam())});
+    ASSERT_TRUE(want.ok() && got.ok()) << got.status();
+    EXPECT_EQ(got->on(BackendKind::kCpu).operations, 1);
+    for (size_t i = 0; i < want->outputs[0].values.size(); ++i) {
+      EXPECT_NEAR(got->outputs[0].values[i], want->outputs[0].values[i], 1e-5);
+    }
+  }
+}
+
+TEST_P(LayersTest, MatMul) {
+  for (int i = 0; i < 24; ++i) {
+    const int rows = Between(1, 70);
+    const int depth = Channels();
+    const int columns = Channels();
+    const bool transpose_a = i % 4 == 3;
+    const bool transpose_b = i % 2 == 1;
+    const bool constant = i % 3 == 0;
+    Check("float32",
+          StrFormat(R"(input a float32[%s%d,%d]
+                                  %s b float32[%s%d,%d] %s
+                                  y float32 = BATCH_MATMUL(a, b) BatchMatMul{transpose_a: %d, transpose_b: %d}
+                                  output y)",
+                    OneOf({"", "2,1,", "2,3,"}), transpose_a ? depth : rows,
+                    transpose_a ? rows : depth, constant ? "const" : "input",
+                    OneOf({"", "3,"}), transpose_b ? columns : depth,
+                    transpose_b ? depth : columns, constant ? "= random" : "",
+                    transpose_a, transpose_b));
+  }
+  Check("int8", R"(input a int8[2,5,19] q(0.5,3)
+                   const b int8[19,21] q(0.01,0) = random
+                   y int8 q(2,-7) = BATCH_MATMUL(a, b) BatchMatMul{}
+                   output y)");
+}
+
+INSTANTIATE_TEST_SUITE_P(Cpu, LayersTest, testing::ValuesIn(SupportedTargets()),
+                         NameOfTarget);
+
+}  // namespace
+}  // namespace assay::cpu
