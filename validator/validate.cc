@@ -7,6 +7,7 @@
 #include "validator/passes/cost.h"
 #include "validator/passes/operators.h"
 #include "validator/passes/passes.h"
+#include "validator/passes/variables.h"
 #include "validator/report/report_builder.h"
 #include "validator/targets/check_targets.h"
 

@@ -8,6 +8,7 @@
 #include "backends/runtime/constants.h"
 #include "base/text.h"
 #include "validator/ir/liveness.h"
+#include "validator/passes/variables.h"
 #include "validator/report/findings.h"
 
 namespace assay {
@@ -70,6 +71,7 @@ class Partitioner {
           ": ", key.second));
     }
     CheckPorts();
+    CheckVariables();
     CheckMemory(model.least_activation_bytes(), "its tensors take at least");
     CheckMemory(DenseBytesOfSparseConstants(graph_),
                 "its sparse constants expand to");
@@ -134,6 +136,17 @@ class Partitioner {
                          " is a variant, which no request or answer can hold"));
       }
     }
+  }
+
+  void CheckVariables() {
+    const std::optional<int32_t> read = FindReadBeforeAssignment(graph_);
+    const bool only_main = std::ranges::all_of(
+        graph_.entry_points,
+        [](const EntryPoint& entry) { return entry.subgraph == 0; });
+    if (!read || !only_main) return;
+    AddObstacle(absl::StrCat(
+        "subgraph 0, ", NodeLabel(graph_.subgraphs[0].nodes[*read]),
+        ": it reads a variable before anything assigns it"));
   }
 
   void CheckMemory(int64_t bytes, const char* what) {

@@ -100,6 +100,11 @@ def test_grouped_conv(form):
     check(conv(form, weights=(6, 3, 2, 2)))
 
 
+@triggers("op/conv2d", says="a scale for each output channel")
+def test_hybrid_groups_with_one_scale():
+    return conv("hybrid", weights=(6, 3, 2, 2)).model
+
+
 def test_hybrid_conv_with_equal_channel_scales_has_symmetric_input():
     layer = conv("hybrid-per-channel")
     layer.quantization(layer.w).scale = [0.01] * 6

@@ -87,6 +87,10 @@ test_variable_faults = fault_table(
     {
         "setup takes input": ("flow/call-signature", lambda m: m.subgraphs[1].input("int8", [1])),
         "read as another type": ("op/variable", read_as_integers),
+        "assigned another type": (
+            "op/variable",
+            lambda m: change(m.main.operators[4], inputs=[0, 0]),
+        ),
         "float handle": (
             "op/variable",
             lambda m: change(m.main.operators[2], inputs=m.main.inputs),
@@ -99,8 +103,14 @@ test_variable_faults = fault_table(
 def test_variable_never_assigned():
     model = Model()
     model.main.op("READ_VARIABLE", [handle(model.main, "v")], [model.main.output("float32", [2])])
-    with pytest.raises(assay_cli.RunError, match="not been assigned"):
-        assay_cli.run(model, [])
+    assert not assay_cli.validate(model)["backends"][0]["runnable"]
+    return model
+
+
+@triggers("graph/variable-use", "WARNING", operator=2)
+def test_variable_assigned_only_after_its_first_read():
+    model = accumulating()
+    model.subgraphs[1].operators[0].builtinOptions.sharedName = "another"
     return model
 
 

@@ -113,6 +113,16 @@ def test_one_wrong_shape_is_one_error_that_points_back_at_its_source():
     assert error["rule"] == "op/broadcast" and "operator 0 (MAX_POOL_2D)" in error["hint"]
 
 
+@triggers("op/transpose", operator=3)
+def test_one_wrong_shared_constant_is_one_error():
+    model = chain()
+    main = model.main
+    permutation = main.constant([0, 0])
+    for source in (HIDDEN, ACTIVE):
+        main.op("TRANSPOSE", [source, permutation], [main.output("float32", [6, 2])])
+    return model
+
+
 def test_errors_are_not_crowded_out_by_warnings():
     model = chain()
     for _ in range(5):

@@ -92,6 +92,14 @@ absl::Status CheckGroups(const OpContext& op, Dim channels,
         op.Name(kLayerInput), channels, op.Name(kLayerWeights), filter.inputs);
   }
   const Dim groups = FloorDiv(channels, filter.inputs);
+  if (layout == FilterLayout::kOutputFirst && groups.value_or(1) > 1 &&
+      ArithmeticOf(op) == LayerArithmetic::kHybrid &&
+      !op.input(kLayerWeights).quantization.per_axis()) {
+    return op.Fail(
+        "%s has %s channels but %s takes %s, and groups on float input need a "
+        "scale for each output channel",
+        op.Name(kLayerInput), channels, op.Name(kLayerWeights), filter.inputs);
+  }
   if (!ProvablyNoMultiple(filter.outputs, groups)) return absl::OkStatus();
   return op.Fail(
       "%s has %s output channels, which cannot be shared evenly by the %s "

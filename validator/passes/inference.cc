@@ -4,12 +4,26 @@
 #include <set>
 #include <utility>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "validator/ops/common.h"
 #include "validator/ops/infer.h"
 
 namespace assay {
 namespace {
+
+// Where `message` names the tensor, or npos.
+size_t FindLabel(absl::string_view message, const Subgraph& subgraph,
+                 TensorId id) {
+  const std::string label = TensorLabel(subgraph, id);
+  size_t at = message.find(label);
+  // An unnamed tensor 1 must not match tensor 12.
+  while (at != absl::string_view::npos && at + label.size() < message.size() &&
+         absl::ascii_isdigit(message[at + label.size()])) {
+    at = message.find(label, at + 1);
+  }
+  return at;
+}
 
 // The node's operand that `message` names first, among those that `wanted`
 // takes.
@@ -21,9 +35,7 @@ TensorId FirstNamed(const NodeView& node, absl::string_view message,
                           &node.node().intermediates}) {
     for (const TensorId id : *ids) {
       if (id == kNoTensor || !wanted(id)) continue;
-      // The space keeps an unnamed tensor 1 from matching tensor 12.
-      first = std::min(
-          first, {message.find(TensorLabel(node.subgraph(), id) + " "), id});
+      first = std::min(first, {FindLabel(message, node.subgraph(), id), id});
     }
   }
   return first.second;
@@ -158,7 +170,8 @@ class SubgraphWalk {
 
   void Report(int32_t position, absl::Status fault) {
     const Node& node = subgraph_.nodes[position];
-    if (FollowsFromPoison(node, fault)) return;
+    if (FollowsFromPoison(node, fault) || RepeatsForSharedConstant(node, fault))
+      return;
     if (const int32_t departure = DepartureBefore(node); departure >= 0) {
       // One wrong shape can reach many operators.
       if (!blamed_departures_.insert(departure).second) return;
@@ -169,6 +182,31 @@ class SubgraphWalk {
               NodeLabel(subgraph_.nodes[departure]), ": look there."));
     }
     findings_.Check(fault, Locate(position, fault));
+  }
+
+  // Converters store equal constants once, so one wrong constant can fail many
+  // operators. A fault that names no constant counts as a repeat only word for
+  // word.
+  bool RepeatsForSharedConstant(const Node& node, const absl::Status& fault) {
+    const auto is_constant = [&](TensorId id) {
+      return id != kNoTensor && subgraph_.tensors[id].is_constant();
+    };
+    const auto is_named = [&](TensorId id) {
+      return FindLabel(fault.message(), subgraph_, id) !=
+             absl::string_view::npos;
+    };
+    const bool names_one = std::ranges::any_of(node.inputs, [&](TensorId id) {
+      return is_constant(id) && is_named(id);
+    });
+    const std::string kind = names_one
+                                 ? RuleId(RuleOf(fault).value_or(node.rule))
+                                 : std::string(fault.message());
+    bool repeats = false;
+    for (const TensorId id : std::set(node.inputs.begin(), node.inputs.end())) {
+      if (is_constant(id) && (!names_one || is_named(id)))
+        repeats |= !blamed_constants_.emplace(id, kind).second;
+    }
+    return repeats;
   }
 
   // A fault stands on its own if it does not go away, or speak of a poisoned
@@ -199,6 +237,7 @@ class SubgraphWalk {
   Findings& findings_;
   std::vector<TensorState> tensors_;
   std::set<int32_t> blamed_departures_;
+  std::set<std::pair<TensorId, std::string>> blamed_constants_;
   const Value unknown_;
 };
 

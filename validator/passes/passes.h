@@ -21,9 +21,6 @@ void CheckCalls(Graph& graph, const Limits& limits, Findings& findings);
 // writes becomes a constant.
 void CheckDataflow(Graph& graph, Findings& findings);
 
-// Resource variables are assigned, and read with the type that they hold.
-void CheckVariables(const Graph& graph, Findings& findings);
-
 // Warns of results and inputs that nothing uses.
 void CheckDangling(const Graph& graph, Findings& findings);
 

@@ -1,75 +1,101 @@
+#include "validator/passes/variables.h"
+
 #include <map>
+#include <set>
 #include <vector>
 
 #include "validator/ir/attributes/control_flow.h"
-#include "validator/passes/passes.h"
 #include "validator/report/fault.h"
 
 namespace assay {
 namespace {
 
 struct Access {
+  // Unset if the handle was passed in, and so may be that of any variable.
+  std::optional<int32_t> variable;
+  bool assigns = false;
+  // Its tensor is the value.
   Location location;
-  DataType dtype;
+  DataType dtype = DataType::kUnknown;
 };
 
-struct Accesses {
-  std::map<int32_t, std::vector<Access>> reads;
-  std::map<int32_t, TypeSet> assigned;
-  // Some assignment goes through a handle that was passed in, to any variable.
-  bool untraced = false;
-};
-
-void Collect(const Subgraph& subgraph, int32_t index, Accesses& accesses) {
-  std::map<TensorId, int32_t> handles;
-  for (int32_t i = 0; i < std::ssize(subgraph.nodes); ++i) {
-    const Node& node = subgraph.nodes[i];
-    if (node.kind == OpKind::kOpaque) accesses.untraced = true;
-    if (node.kind == OpKind::kVariableHandle)
-      handles[node.outputs[0]] = node.attrs<VariableAttributes>().id;
-    if (node.kind != OpKind::kReadVariable &&
-        node.kind != OpKind::kAssignVariable)
-      continue;
-    const auto handle = handles.find(node.inputs[0]);
-    if (handle == handles.end()) {
-      accesses.untraced =
-          accesses.untraced || node.kind == OpKind::kAssignVariable;
-    } else if (node.kind == OpKind::kReadVariable) {
-      accesses.reads[handle->second].push_back(
-          {{index, i, node.outputs[0]},
-           subgraph.tensors[node.outputs[0]].dtype});
-    } else {
-      TypeSet& types = accesses.assigned[handle->second];
-      types = types | TypeSet{subgraph.tensors[node.inputs[1]].dtype};
+// By subgraph, in the order of execution. An unknown operator may assign
+// anything.
+std::vector<Access> FindAccesses(const Graph& graph) {
+  std::vector<Access> accesses;
+  for (int32_t index = 0; index < std::ssize(graph.subgraphs); ++index) {
+    const Subgraph& subgraph = graph.subgraphs[index];
+    std::map<TensorId, std::optional<int32_t>> handles;
+    for (int32_t i = 0; subgraph.reachable && i < std::ssize(subgraph.nodes);
+         ++i) {
+      const Node& node = subgraph.nodes[i];
+      const bool assigns = node.kind == OpKind::kAssignVariable;
+      if (node.kind == OpKind::kOpaque) {
+        accesses.push_back({.assigns = true, .location = {index, i}});
+      } else if (node.kind == OpKind::kVariableHandle) {
+        handles[node.outputs[0]] = node.attrs<VariableAttributes>().id;
+      } else if (assigns || node.kind == OpKind::kReadVariable) {
+        const TensorId value = assigns ? node.inputs[1] : node.outputs[0];
+        accesses.push_back({handles[node.inputs[0]],
+                            assigns,
+                            {index, i, value},
+                            subgraph.tensors[value].dtype});
+      }
     }
+  }
+  return accesses;
+}
+
+void CheckTypes(const Graph& graph, Findings& findings) {
+  std::map<int32_t, Access> firsts;
+  for (const Access& access : FindAccesses(graph)) {
+    if (!access.variable) continue;
+    const Access& first =
+        firsts.try_emplace(*access.variable, access).first->second;
+    if (access.dtype == first.dtype) continue;
+    const Node& other =
+        graph.subgraphs[first.location.subgraph].nodes[first.location.node];
+    findings.Check(
+        Fault(Rule::kVariable,
+              "it %s the variable as %s, but %s of subgraph %d has it as %s",
+              access.assigns ? "assigns" : "reads", TypeName(access.dtype),
+              NodeLabel(other), first.location.subgraph, TypeName(first.dtype)),
+        access.location);
+    return;
   }
 }
 
 }  // namespace
 
-void CheckVariables(const Graph& graph, Findings& findings) {
-  Accesses accesses;
-  for (int32_t index = 0; index < std::ssize(graph.subgraphs); ++index) {
-    if (graph.subgraphs[index].reachable)
-      Collect(graph.subgraphs[index], index, accesses);
+std::optional<int32_t> FindReadBeforeAssignment(const Graph& graph) {
+  const std::vector<Access> accesses = FindAccesses(graph);
+  const auto in_main = [](const Access& access) {
+    return access.location.subgraph == 0;
+  };
+  // When another subgraph runs is not followed, so its assignments count from
+  // the start.
+  std::set<std::optional<int32_t>> assigned;
+  for (const Access& access : accesses) {
+    if (access.assigns && !in_main(access)) assigned.insert(access.variable);
   }
-  if (accesses.untraced) return;
-  for (const auto& [id, reads] : accesses.reads) {
-    const auto assigned = accesses.assigned.find(id);
-    if (assigned == accesses.assigned.end()) {
-      findings.Warn(Fault(Rule::kGraphVariableUse,
-                          "it reads a variable that nothing assigns, so a run "
-                          "that reaches it fails"),
-                    reads[0].location);
-      continue;
+  for (const Access& access : accesses) {
+    if (!in_main(access) || assigned.contains(std::nullopt)) break;
+    if (access.assigns) {
+      assigned.insert(access.variable);
+    } else if (access.variable && !assigned.contains(access.variable)) {
+      return access.location.node;
     }
-    for (const Access& read : reads) {
-      if (assigned->second.contains(read.dtype)) continue;
-      findings.Check(
-          Fault(Rule::kVariable, "it reads as %s a variable that holds %s",
-                TypeName(read.dtype), assigned->second.ToString()),
-          read.location);
-    }
+  }
+  return std::nullopt;
+}
+
+void CheckVariables(const Graph& graph, Findings& findings) {
+  CheckTypes(graph, findings);
+  if (const std::optional<int32_t> read = FindReadBeforeAssignment(graph)) {
+    findings.Warn(Fault(Rule::kGraphVariableUse,
+                        "it reads a variable before anything assigns it, so "
+                        "every run of the main graph fails"),
+                  {0, *read});
   }
 }
 

@@ -41,7 +41,7 @@ constexpr RuleInfo kRules[] = {
      "Remove what is unused, or connect it."},
     {Rule::kGraphVariableUse, Severity::kError,
      "A recurrent operator's state is held in variable tensors. Reading a "
-     "resource variable that nothing assigns is a warning.",
+     "resource variable that nothing has assigned is a warning.",
      "State is updated in place, and has to start from a known value.",
      "Mark state tensors as variables, and assign a resource variable before "
      "it is read."},
@@ -101,8 +101,8 @@ constexpr RuleInfo kRules[] = {
      "There is nothing else that it can expand.",
      "Remove the operator, or restore the tensor's sparsity."},
     {Rule::kVariable, Severity::kError,
-     "A handle is one resource, and a variable is read with a type that it is "
-     "assigned.",
+     "A handle is one resource, and a variable is assigned and read with one "
+     "type.",
      "The read would fail, or take bytes of one type for another.",
      "Take handles from VAR_HANDLE, and keep each variable to one type."},
     {Rule::kRequestArity, Severity::kError,
