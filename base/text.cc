@@ -19,7 +19,18 @@ std::string ToUtf8(std::string_view bytes) {
 }
 
 std::string Escape(std::string_view bytes) {
-  return absl::Utf8SafeCEscape(ToUtf8(bytes));
+  const std::string text = absl::Utf8SafeCEscape(ToUtf8(bytes));
+  // Terminals also obey U+0080 to U+009F, which that leaves as they are.
+  std::string escaped;
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '\xc2' && static_cast<uint8_t>(text[i + 1]) < 0xa0) {
+      absl::StrAppendFormat(&escaped, "\\u%04x",
+                            static_cast<uint8_t>(text[++i]));
+    } else {
+      escaped += text[i];
+    }
+  }
+  return escaped;
 }
 
 std::string Quote(std::string_view bytes) {

@@ -8,6 +8,7 @@ import tritonclient.grpc as triton
 
 from tests.e2e import serving
 from tests.e2e.serving import X, affine_request, assert_affine_answers, refused
+from tests.support.rule_cases import covers
 from tests.support.server import Server
 
 
@@ -139,10 +140,18 @@ BAD_REQUESTS = {
     "wrong type": ({"tensor": {"datatype": "INT32"}}, "INVALID_ARGUMENT", "int32"),
     "unknown type": ({"tensor": {"datatype": "FLOAT32"}}, "INVALID_ARGUMENT", '"FLOAT32"'),
     "wrong shape": ({"tensor": {"shape": [3, 2]}}, "INVALID_ARGUMENT", '"x"'),
-    "negative shape": ({"tensor": {"shape": [-2, 3]}}, "INVALID_ARGUMENT", '"x"'),
+    "negative shape": (
+        {"tensor": {"shape": [-2, 3]}},
+        "INVALID_ARGUMENT",
+        'request/unspecified: input "x"',
+    ),
     "huge shape": ({"tensor": {"shape": [2**62, 3]}}, "INVALID_ARGUMENT", '"x"'),
     "huge rank": ({"tensor": {"shape": [1] * 20_000}}, "INVALID_ARGUMENT", '"x"'),
-    "wrong byte count": ({"raw_input_contents": [b"12345"]}, "INVALID_ARGUMENT", "5 bytes"),
+    "wrong byte count": (
+        {"raw_input_contents": [b"12345"]},
+        "INVALID_ARGUMENT",
+        'request/length: input "x" has 5 bytes',
+    ),
     "no input": ({"inputs": [], "raw_input_contents": []}, "INVALID_ARGUMENT", "input"),
     "spare contents": ({"raw_input_contents": [b"", b""]}, "INVALID_ARGUMENT", "2 entries"),
     "raw and typed": ({"tensor": typed(fp32_contents=[1])["tensor"]}, "INVALID_ARGUMENT", "typed"),
@@ -161,6 +170,7 @@ BAD_REQUESTS = {
 
 
 @pytest.mark.parametrize(("change", "code", "cause"), BAD_REQUESTS.values(), ids=BAD_REQUESTS)
+@covers("request/length", "request/unspecified")
 def test_bad_request(server, change, code, cause):
     with refused(code, cause):
         server.inference.ModelInfer(affine_request(**change))

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
@@ -50,7 +51,12 @@ std::string Heading(const v1::Finding& finding, const Palette& palette) {
 }
 
 std::string FindingText(const v1::Finding& finding, const Palette& palette) {
-  const std::string location = LocationText(finding.location());
+  v1::Location place = finding.location();
+  // Most messages name their tensor themselves.
+  if (absl::StrContains(finding.message(),
+                        absl::StrCat("tensor ", place.tensor())))
+    place.clear_tensor();
+  const std::string location = LocationText(place);
   std::string text =
       absl::StrCat(Heading(finding, palette),
                    location.empty() ? "" : " " + palette.Bold(location),
