@@ -253,6 +253,10 @@ TEST_P(LayersTest, FullyConnected) {
   }
 }
 
+TEST_P(LayersTest, EmptyBatch) {
+  CheckConvolution(Form::kPerChannel, {.input = {0, 4, 4, 3}, .outputs = 5});
+}
+
 TEST_P(LayersTest, SumsOfExtremeProductsDoNotSaturate) {
   const auto repeat = [](const char* value, int count) {
     return absl::StrJoin(std::vector<std::string>(count, value), ",");

@@ -9,6 +9,7 @@
 #include "absl/strings/str_replace.h"
 #include "backends/cpu/cpu_backend.h"
 #include "gtest/gtest.h"
+#include "tests/backends/cpu/guarded_backend.h"
 #include "tests/support/run_model.h"
 
 namespace assay::cpu {
@@ -39,16 +40,14 @@ class TargetTest : public testing::TestWithParam<Target> {
                            Between(0, 255) - (type == "int8" ? 128 : 0));
   }
 
-  // Integers must be exact.
+  // On a random number of threads. Integers must be exact.
   void Check(const std::string& type, std::string text) {
     // Parts that are left out leave two spaces.
     while (absl::StrReplaceAll({{"  ", " "}}, &text) > 0) {
     }
-    for (const int threads : {1, 3}) {
-      test::ExpectMatchesReference(text, MakeCpuBackend(GetParam()),
-                                   type == "float32" ? kFloatTolerance : 0,
-                                   threads);
-    }
+    test::ExpectMatchesReference(
+        text, test::Guarded(MakeCpuBackend(GetParam())),
+        type == "float32" ? kFloatTolerance : 0, OneOf({1, 2, 3}));
   }
 
  private:
