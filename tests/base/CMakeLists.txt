@@ -1,0 +1,1 @@
+assay_test(base_test SOURCES *_test.cc)
