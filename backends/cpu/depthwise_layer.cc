@@ -83,10 +83,8 @@ class DepthwiseLayer {
   }
 
   Tiling ChooseTiles(const Window& window, int threads) const {
-    const int64_t read = std::min(window.y.stride, window.y.taps) *
-                         std::min(window.x.stride, window.x.taps);
-    const int64_t pixels =
-        kTileBytes / (read * window.channels * ElementBytes(word_));
+    const int64_t pixels = kTileBytes / (window.fresh_pixels() *
+                                         window.channels * ElementBytes(word_));
     const int64_t height = window.y.output;
     const int64_t columns = EqualPart(
         window.x.output,

@@ -59,7 +59,7 @@ class GemmLayer {
     }
     const int threads =
         ThreadsFor(filter_.work() * window.output_pixels(), available_threads);
-    // Threads share whichever operand is the smaller.
+    // Threads split the larger operand, and each reads all of the other.
     const int64_t panels = std::ssize(filter_.panels());
     const bool splits_filter =
         panels >= threads &&
@@ -94,13 +94,11 @@ class GemmLayer {
   }
 
   int64_t TilePixels(const Window& window) const {
-    const int64_t read = std::min(window.y.stride, window.y.taps) *
-                         std::min(window.x.stride, window.x.taps);
-    return std::max(
-        kTileBytes /
-            (read * PixelBytes(window) + weights_.outputs * kWordBytes),
-        filter_.bytes() <= kSmallFilterBytes ? kLeastPixels
-                                             : kLeastPixelsOfLargeFilter);
+    return std::max(kTileBytes / (window.fresh_pixels() * PixelBytes(window) +
+                                  weights_.outputs * kWordBytes),
+                    filter_.bytes() <= kSmallFilterBytes
+                        ? kLeastPixels
+                        : kLeastPixelsOfLargeFilter);
   }
 
   void RunTile(const Plan& plan, const Tile& tile,

@@ -13,6 +13,9 @@ namespace {
 // A hybrid layer's sums do not wrap, so they must fit in 32 bits.
 constexpr int64_t kMaxHybridDepth = 1 << 16;
 
+// Every tap is padded to whole vectors, and has an offset in each plan.
+constexpr int64_t kMaxTaps = 1 << 16;
+
 bool HasBiasOfType(const NodeView& node, DataType type) {
   return !node.has_input(kLayerBias) || node.input(kLayerBias).dtype == type;
 }
@@ -91,7 +94,10 @@ absl::Status SupportsConvolution(const NodeView& node) {
       attrs.filter_layout != FilterLayout::kDepthwise) {
     return Decline("it takes no filter in this layout");
   }
-  return SupportsWeights(node);
+  RETURN_IF_ERROR(SupportsWeights(node));
+  if (WeightsOf(node, 0).taps() > kMaxTaps)
+    return Decline("its window has more than %d positions", kMaxTaps);
+  return absl::OkStatus();
 }
 
 Weights WeightsOf(const NodeView& node, int64_t input_channels) {

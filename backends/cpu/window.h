@@ -1,6 +1,7 @@
 #ifndef ASSAY_BACKENDS_CPU_WINDOW_H_
 #define ASSAY_BACKENDS_CPU_WINDOW_H_
 
+#include <algorithm>
 #include <cstdint>
 
 #include "backends/kernel.h"
@@ -36,6 +37,10 @@ struct Window {
 
   int64_t input_pixels() const { return batch * y.input * x.input; }
   int64_t output_pixels() const { return batch * y.output * x.output; }
+  // Those that an output reads and the outputs before it did not.
+  int64_t fresh_pixels() const {
+    return std::min(y.stride, y.taps) * std::min(x.stride, x.taps);
+  }
 };
 
 // Declines all but two spatial axes with the channels last.

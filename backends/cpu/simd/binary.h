@@ -37,7 +37,7 @@ void CombineFloats(Target target, BinaryFunction function,
 struct ByteArithmetic {
   struct Input {
     ByteEncoding encoding;
-    // Not for kMul. The shift does not exceed 0.
+    // Not for kMul. The multiplier is below 1.
     int left_shift = 0;
     reference::Multiplier multiplier;
   };

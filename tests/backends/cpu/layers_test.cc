@@ -1,8 +1,11 @@
+#include <chrono>
 #include <cmath>
 #include <string>
 #include <vector>
 
 #include "absl/strings/str_join.h"
+#include "backends/reference/reference_backend.h"
+#include "backends/runtime/program.h"
 #include "tests/backends/cpu/target_test.h"
 
 namespace assay::cpu {
@@ -255,6 +258,26 @@ TEST_P(LayersTest, FullyConnected) {
 
 TEST_P(LayersTest, EmptyBatch) {
   CheckConvolution(Form::kPerChannel, {.input = {0, 4, 4, 3}, .outputs = 5});
+}
+
+TEST_P(LayersTest, StopsInTheMiddleOfALongLayer) {
+  const auto model = test::ModelFromText(R"(input x float32[1,2000,2000,1]
+      const w float32[2,250,250,1] = random
+      const b float32[2] = random
+      y float32 = CONV_2D(x, w, b) Conv2d{stride_h: 1, stride_w: 1}
+      output y)");
+  ASSERT_TRUE(model.ok()) << model.status();
+  const auto program = Program::Compile(
+      *model, {MakeCpuBackend(GetParam()), MakeReferenceBackend()}, Limits());
+  ASSERT_TRUE(program.ok()) << program.status();
+  const std::vector<std::byte> zeros(2000 * 2000 * sizeof(float));
+  const Request request = {.inputs = {{.dtype = DataType::kFloat32,
+                                       .dims = {1, 2000, 2000, 1},
+                                       .bytes = zeros}}};
+  const Cancellation soon = {.deadline = std::chrono::steady_clock::now() +
+                                         std::chrono::milliseconds(50)};
+  EXPECT_EQ(Session(*program, 2).Run(request, soon).status().code(),
+            absl::StatusCode::kDeadlineExceeded);
 }
 
 TEST_P(LayersTest, SumsOfExtremeProductsDoNotSaturate) {
