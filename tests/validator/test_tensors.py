@@ -3,8 +3,9 @@ import pytest
 from ai_edge_litert import schema_py_generated as schema
 
 from tests.support import assay_cli
+from tests.support.oracle import assert_matches_litert, random_array
 from tests.support.rule_cases import fault_table, triggers
-from tests.support.tflite_builder import Model
+from tests.support.tflite_builder import Model, options
 from tests.validator.models import BIAS, HIDDEN, WEIGHTS, X, chain, change
 
 
@@ -44,6 +45,9 @@ test_errors = fault_table(
         "short buffer": at("tensor/buffer-size", WEIGHTS, tensor, shape=[6, 5]),
         "wider type": at("tensor/buffer-size", BIAS, tensor, type=schema.TensorType.INT64),
         "zero scale": at("tensor/scale", HIDDEN, quantization, scale=[0]),
+        "zero scale of a channel in use": at(
+            "tensor/scale", WEIGHTS, quantization, scale=[1] * 5 + [0], zeroPoint=[0] * 6
+        ),
         "negative scale": at("tensor/scale", WEIGHTS, quantization, scale=[-1]),
         "NaN scale": at("tensor/scale", X, quantization, scale=[np.nan]),
         "infinite bias scale": at("tensor/scale", BIAS, quantization, scale=[np.inf]),
@@ -75,6 +79,23 @@ test_warnings = fault_table(
     },
     severity="WARNING",
 )
+
+
+@pytest.mark.parametrize("backend", ["reference", "cpu"])
+@pytest.mark.parametrize("dtype", ["int8", "int16"])
+def test_a_pruned_channel_may_have_scale_0(dtype, backend):
+    model = Model()
+    main = model.main
+    scales = np.array([0.01, 0, 0.02])
+    pruned = main.constant(np.int8([5, -7, 0, 0, 9, 1]).reshape(3, 1, 1, 2), quant=(scales, 0))
+    sums = "int32" if dtype == "int8" else "int64"
+    bias = main.constant(np.array([3, 0, -4], sums), quant=(scales * 0.5, 0))
+    x = main.input(dtype, [1, 2, 2, 2], (0.5, 0))
+    y = main.output(dtype, [1, 2, 2, 3], (0.1, 0))
+    main.op("CONV_2D", [x, pruned, bias], [y], options("Conv2D", strideW=1, strideH=1))
+    assert not assay_cli.validate(model).get("findings")
+    image = random_array(np.random.default_rng(0), dtype, [1, 2, 2, 2])
+    assert_matches_litert(model, [image], backend=backend)
 
 
 def with_bad_weights():

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <optional>
 #include <utility>
 
@@ -82,6 +83,7 @@ absl::Status CheckBiasScale(OpContext& op) {
   // LiteRT refuses a scale that is off by this many steps of the output.
   constexpr double kMostOutputSteps = 0.02;
   constexpr double kMostRelativeDrift = 1e-3;
+  constexpr double kLeastScale = std::numeric_limits<float>::min();
   const Quantization& weights = op.input(kLayerWeights).quantization;
   const Quantization& bias = op.input(kLayerBias).quantization;
   // Only these layers of LiteRT miss a scale that is left out, and read it as
@@ -94,15 +96,17 @@ absl::Status CheckBiasScale(OpContext& op) {
   if (bias.per_axis() && weights.per_axis() &&
       bias.scales.size() != weights.scales.size())
     return absl::OkStatus();
+  const double input_scale = op.input(kLayerInput).quantization.scale();
   const size_t count = std::max(weights.scales.size(), bias.scales.size());
   for (size_t channel = 0; channel < count; ++channel) {
-    const double needed = double{op.input(kLayerInput).quantization.scale()} *
-                          weights.scale(channel);
+    const double needed = input_scale * weights.scale(channel);
     const double drift = std::abs(bias.scale(channel) - needed);
     const bool refused =
         count == 1 &&
         drift > kMostOutputSteps * op.output().quantization.scale();
-    const bool drifts = !bias.empty() && drift > kMostRelativeDrift * needed;
+    // A product too small for a float is stored as 0.
+    const bool drifts = !bias.empty() && drift > kMostRelativeDrift * needed &&
+                        drift > kLeastScale * std::max(input_scale, 1.0);
     if (!refused && !drifts) continue;
     absl::Status fault =
         Fault(Rule::kBiasScale,

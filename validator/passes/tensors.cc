@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "base/status_macros.h"
+#include "validator/ir/elements.h"
 #include "validator/ir/reach.h"
 #include "validator/passes/passes.h"
 #include "validator/passes/tensor_uses.h"
@@ -9,6 +11,24 @@
 
 namespace assay {
 namespace {
+
+bool OnlyZerosHaveScale0(const Tensor& constant) {
+  const Quantization& quantization = constant.quantization;
+  const Extents& extents = constant.stated_extents;
+  int64_t stride = 1;
+  for (size_t axis = quantization.axis + 1; axis < extents.size(); ++axis)
+    stride *= extents[axis];
+  const int64_t count = Product(extents);
+  for (int64_t i = 0; i < count; ++i) {
+    const int64_t channel = i / stride % std::ssize(quantization.scales);
+    if (quantization.scale(channel) == 0 &&
+        LoadInteger(constant.dtype, constant.data.data(), i) !=
+            quantization.zero_point(channel)) {
+      return false;
+    }
+  }
+  return true;
+}
 
 // Messages here say "it", and get the tensor's label in front.
 class TensorChecker {
@@ -24,8 +44,8 @@ class TensorChecker {
 
   void Run() {
     // A tensor can have a fault in its storage and another in its quantization.
-    const bool stored_well = Check(CheckStorage());
-    tensor_.faulty = !Check(CheckQuantization()) || !stored_well;
+    tensor_.faulty = !Check(CheckStorage());
+    tensor_.faulty = !Check(CheckQuantization()) || tensor_.faulty;
   }
 
   // Once the tensors that hold the scales have been checked themselves.
@@ -87,6 +107,7 @@ class TensorChecker {
       quantization = {};
       return absl::OkStatus();
     }
+    AcceptPrunedChannels();
     RETURN_IF_ERROR(CheckScales());
     return CheckZeroPoints();
   }
@@ -117,6 +138,21 @@ class TensorChecker {
           Shape::Of(extents));
     }
     return absl::OkStatus();
+  }
+
+  // A converter derives scale 0 from a pruned channel, which is
+  // all zeros. Any scale describes that, and the least one computes as 0 does
+  // while operators can still rely on a scale above 0.
+  void AcceptPrunedChannels() {
+    std::vector<float>& scales = tensor_.quantization.scales;
+    if (!tensor_.quantization.per_axis() || !tensor_.is_constant() ||
+        tensor_.faulty || tensor_.sparsity ||
+        !(kQuantizedTypes | kPackedTypes).contains(tensor_.dtype) ||
+        std::ranges::count(scales, 0.0F) == 0 ||
+        !OnlyZerosHaveScale0(tensor_)) {
+      return;
+    }
+    std::ranges::replace(scales, 0.0F, std::numeric_limits<float>::min());
   }
 
   absl::Status CheckScales() const {

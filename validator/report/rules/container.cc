@@ -139,7 +139,8 @@ constexpr RuleInfo kRules[] = {
     {Rule::kTensorScale, Severity::kError,
      "A scale is finite and above 0, or for a 32-bit or 64-bit bias not "
      "negative, and an operand that is computed with as a quantized number has "
-     "one. A scale on a float or bool tensor is a warning.",
+     "one. A channel of weights that holds only zeros may have "
+     "scale 0. A scale on a float or bool tensor is a warning.",
      "Requantization divides by scales, so the results are garbage.",
      "Quantize the model again with a representative data set, and check that "
      "data for NaN and for ranges of zero width."},
