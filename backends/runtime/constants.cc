@@ -24,7 +24,9 @@ bool CanFold(const Subgraph& subgraph, const Node& node) {
                         node.kind == OpKind::kQuantize ||
                         node.kind == OpKind::kCast ||
                         node.kind == OpKind::kTranspose;
-  return converts && subgraph.tensors[node.outputs[0]].shape.is_static() &&
+  if (!converts) return false;
+  const Tensor& result = subgraph.tensors[node.outputs[0]];
+  return !result.is_variable() && result.shape.is_static() &&
          std::ranges::all_of(node.inputs, [&](TensorId id) {
            return id == kNoTensor || subgraph.tensors[id].is_constant();
          });

@@ -428,3 +428,22 @@ def test_weights_with_a_zero_point():
 @pytest.mark.parametrize("fields", [{"data_quant": (0.1, 128)}, {"depth": FEATURES}])
 def test_basic_kernel_faults(fields):
     return basic("uint8", **fields)
+
+
+@pytest.mark.parametrize("backend", ["reference", "cpu"])
+@pytest.mark.parametrize("writer", ["DEQUANTIZE", "RESHAPE", "NEG"])
+def test_an_operator_writes_the_initial_state(writer, backend):
+    layer = Layer()
+    graph = layer.graph
+    lstm = layer.sequence()
+    start = random_array(layer.rng, "float32", [BATCH, CELLS])
+    sources = {
+        "DEQUANTIZE": [graph.constant(start.astype(np.float16))],
+        "RESHAPE": [graph.constant(start), graph.constant([BATCH, CELLS])],
+        "NEG": [graph.constant(start)],
+    }
+    for state in lstm.inputs[18:20]:
+        graph.op(writer, sources[writer], [state])
+    graph.operators.append(graph.operators.pop(0))
+    frames = random_array(layer.rng, "float32", [BATCH, STEPS, FEATURES])
+    assert_matches_litert(layer.model, [frames], backend=backend)

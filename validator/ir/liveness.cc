@@ -5,7 +5,8 @@
 namespace assay {
 
 bool SharesMemory(const Subgraph& subgraph, const Node& node) {
-  return IsView(node.kind) && !subgraph.tensors[node.inputs[0]].is_variable();
+  return IsView(node.kind) && !subgraph.tensors[node.inputs[0]].is_variable() &&
+         !subgraph.tensors[node.outputs[0]].is_variable();
 }
 
 Liveness FindLiveness(const Subgraph& subgraph) {

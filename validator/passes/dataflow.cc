@@ -7,6 +7,24 @@
 namespace assay {
 namespace {
 
+bool IsRecurrent(OpKind kind) {
+  using enum OpKind;
+  return kind == kLstm || kind == kBasicLstm || kind == kBidirectionalLstm ||
+         kind == kRnn || kind == kBidirectionalRnn || kind == kSvdf;
+}
+
+// For each tensor, whether it is a variable that a recurrent operator takes.
+std::vector<bool> FindRecurrentState(const Subgraph& subgraph) {
+  std::vector<bool> state(subgraph.tensors.size());
+  for (const Node& node : subgraph.nodes) {
+    if (!IsRecurrent(node.kind)) continue;
+    for (const TensorId id : node.inputs) {
+      if (id != kNoTensor) state[id] = subgraph.tensors[id].is_variable();
+    }
+  }
+  return state;
+}
+
 class DataflowChecker {
  public:
   DataflowChecker(Subgraph& subgraph, int32_t index, Findings& findings)
@@ -14,6 +32,7 @@ class DataflowChecker {
         index_(index),
         findings_(findings),
         uses_(FindTensorUses(subgraph)),
+        recurrent_state_(FindRecurrentState(subgraph)),
         writers_(subgraph.tensors.size(), kNoWriter) {}
 
   void Run() {
@@ -53,9 +72,12 @@ class DataflowChecker {
 
   absl::Status CheckWrite(TensorId id) const {
     const Tensor& tensor = subgraph_.tensors[id];
-    if (tensor.lifetime != Lifetime::kComputed || uses_[id].graph_input) {
+    // Converters compute an initial state in place, as when it is float16.
+    const bool writable =
+        tensor.lifetime == Lifetime::kComputed || recurrent_state_[id];
+    if (!writable || uses_[id].graph_input) {
       const char* source =
-          tensor.is_variable() ? "a variable" : "an input of the subgraph";
+          uses_[id].graph_input ? "an input of the subgraph" : "a variable";
       return Fault(Rule::kGraphWriteToSource, "it writes %s, which is %s",
                    Label(id), tensor.is_constant() ? "a constant" : source);
     }
@@ -130,6 +152,7 @@ class DataflowChecker {
   int32_t index_;
   Findings& findings_;
   std::vector<TensorUse> uses_;
+  std::vector<bool> recurrent_state_;
   std::vector<int32_t> writers_;
   int misdirected_writes_ = 0;
 };

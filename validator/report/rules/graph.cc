@@ -19,7 +19,8 @@ constexpr RuleInfo kRules[] = {
      "give constants their data."},
     {Rule::kGraphWriteToSource, Severity::kError,
      "No operator writes a constant, a variable, an input of its subgraph, or "
-     "its own input.",
+     "its own input. It may write the state that a later recurrent operator "
+     "starts from.",
      "That crashes on read-only weights, or changes a value that is still to "
      "be read.",
      "Give the operator's result a tensor of its own."},
