@@ -98,6 +98,19 @@ def test_a_pruned_channel_may_have_scale_0(dtype, backend):
     assert_matches_litert(model, [image], backend=backend)
 
 
+@pytest.mark.parametrize(("value", "warnings"), [(0, []), (1, ["op/bias-scale"])])
+def test_a_bias_of_zeros_fits_any_scale(value, warnings):
+    model = Model()
+    main = model.main
+    weights = main.constant(np.ones((2, 1, 1, 1), np.int8), quant=([0.1, 0.2], 0))
+    bias = main.constant([0, value], quant=([7, 7], 0))
+    inputs = [main.input("int8", [1, 1, 1, 1], (0.5, 0)), weights, bias]
+    output = main.output("int8", [1, 1, 1, 2], (0.1, 0))
+    main.op("CONV_2D", inputs, [output], options("Conv2D", strideW=1, strideH=1))
+    found = assay_cli.findings(assay_cli.validate(model), "WARNING")
+    assert [finding["rule"] for finding in found] == warnings
+
+
 def with_bad_weights():
     model = Model()
     model.main.outputs.append(model.main.constant(np.float16([1, np.inf, np.nan, np.nan])))

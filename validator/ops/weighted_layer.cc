@@ -78,6 +78,12 @@ absl::StatusOr<TypeSet> BiasTypes(const OpContext& op, DataType sum_type) {
                TypeName(sum_type), kIndexTypes.ToString());
 }
 
+bool IsAllZeros(const Tensor& tensor) {
+  return tensor.is_constant() &&
+         std::ranges::all_of(tensor.data,
+                             [](std::byte b) { return b == std::byte{0}; });
+}
+
 // The bias is added to the sums as it is stored, whatever its own scale says.
 absl::Status CheckBiasScale(OpContext& op) {
   // LiteRT refuses a scale that is off by this many steps of the output.
@@ -115,7 +121,8 @@ absl::Status CheckBiasScale(OpContext& op) {
               count == 1 ? "" : absl::StrFormat(" for channel %d", channel),
               op.Name(kLayerInput), op.Name(kLayerWeights), needed);
     if (refused) return fault;
-    op.Warn(std::move(fault));
+    // Converters let layers share one bias of zeros, which fits any scale.
+    if (!IsAllZeros(op.input(kLayerBias))) op.Warn(std::move(fault));
     break;
   }
   return absl::OkStatus();

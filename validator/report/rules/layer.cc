@@ -33,7 +33,8 @@ constexpr RuleInfo kRules[] = {
     {Rule::kBiasScale, Severity::kError,
      "The scale of a quantized bias is the input's scale times the weights'. "
      "With one scale, it is an error to be off by more than 0.02 of the "
-     "output's scale. Any other drift above 0.1% is a warning.",
+     "output's scale. Any other drift above 0.1% is a warning, unless the bias "
+     "is all zeros.",
      "The kernel adds the stored bias to the integer sums and never looks at "
      "its scale, so the layer adds another bias than the file describes.",
      "Quantize the bias again, with the product of the input's and the "
