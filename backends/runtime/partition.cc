@@ -4,8 +4,10 @@
 #include <map>
 #include <tuple>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "backends/runtime/constants.h"
+#include "base/saturating.h"
 #include "base/text.h"
 #include "validator/ir/liveness.h"
 #include "validator/passes/variables.h"
@@ -47,11 +49,44 @@ class ShapeArithmetic {
   std::vector<bool> from_shapes_;
 };
 
+// A tuned kernel packs its own copy of its weights, so a small file whose
+// operators all share one large constant could ask for any amount of memory.
+class PackingAllowance {
+ public:
+  // Packing makes weights up to 4 times larger, and half is left for folded
+  // constants.
+  explicit PackingAllowance(const Limits& limits)
+      : room_(limits.max_memory_bytes / 8) {}
+
+  bool Admit(const NodeView& node) {
+    int64_t repeated = 0;
+    for (int i = 0; i < node.input_count(); ++i) {
+      if (!node.has_input(i) || !node.input(i).is_constant()) continue;
+      const Tensor& tensor = node.input(i);
+      // A folded constant has no data yet.
+      const void* identity = tensor.data.empty()
+                                 ? static_cast<const void*>(&tensor)
+                                 : tensor.data.data();
+      if (seen_.insert(identity).second) continue;
+      repeated = SaturatingAdd(
+          repeated,
+          ByteSize(tensor.dtype, tensor.shape.ElementCount().value()));
+    }
+    if (repeated > room_) return false;
+    room_ -= repeated;
+    return true;
+  }
+
+ private:
+  int64_t room_;
+  absl::flat_hash_set<const void*> seen_;
+};
+
 class Partitioner {
  public:
   Partitioner(const Graph& graph, const BackendChain& backends,
               const Limits& limits)
-      : graph_(graph), backends_(backends), limits_(limits) {}
+      : graph_(graph), backends_(backends), limits_(limits), packing_(limits) {}
 
   Partition Run(const ValidatedModel& model) && {
     partition_.assignments.resize(graph_.subgraphs.size());
@@ -114,6 +149,13 @@ class Partitioner {
     const Backend& reference = *backends_.back();
     RETURN_IF_ERROR(reference.Supports(node));
     if (!worth_tuning || backends_.size() == 1) return &reference;
+    if (!packing_.Admit(node)) {
+      ++fallbacks_[{node.node().origin.type,
+                    "one more copy of its shared weights would take too much "
+                    "of --max-memory-bytes",
+                    reference.kind()}];
+      return &reference;
+    }
     const absl::Status preferred = backends_.front()->Supports(node);
     if (preferred.ok()) return backends_.front().get();
     const Backend& other = **std::find_if(
@@ -166,6 +208,7 @@ class Partitioner {
   const Graph& graph_;
   const BackendChain& backends_;
   const Limits& limits_;
+  PackingAllowance packing_;
   Partition partition_;
   std::map<std::tuple<std::string_view, std::string, BackendKind>, int64_t>
       fallbacks_;

@@ -160,6 +160,25 @@ TEST(SessionTest, EarlierRequestsDoNotCountAgainstTheMemoryLimit) {
       absl::IsResourceExhausted(test::RunOn(session, {large, large}).status()));
 }
 
+TEST(SessionTest, PacksOnlySoManyCopiesOfSharedWeights) {
+  constexpr int64_t kWeightBytes = 32 * 32 * sizeof(float);
+  Session session =
+      Open(R"(
+      input x float32[1,32]
+      const w float32[32,32] = random
+      a float32 = FULLY_CONNECTED(x, w, _)
+      b float32 = FULLY_CONNECTED(a, w, _)
+      c float32 = FULLY_CONNECTED(b, w, _)
+      output c)",
+           {std::make_shared<OneKindBackend>(OpKind::kFullyConnected)},
+           {.max_memory_bytes = 8 * kWeightBytes});
+  const test::Outcome outcome =
+      test::RunOn(session, {test::RandomArray(DataType::kFloat32, {1, 32}, 1)})
+          .value();
+  EXPECT_EQ(outcome.on(BackendKind::kCpu).operations, 2);
+  EXPECT_EQ(outcome.on(BackendKind::kReference).operations, 1);
+}
+
 TEST(SessionTest, StopsWhenCancelledOrLate) {
   Session session =
       Open("const x float32[1] = 1\ny float32 = NEG(x)\noutput y");
