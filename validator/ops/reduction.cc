@@ -26,7 +26,7 @@ absl::Status CheckReduceScales(OpContext& op, Reduction reduction) {
 }
 
 absl::StatusOr<Dims> ReducedShape(OpContext& op, bool keep_dims) {
-  ASSIGN_OR_RETURN(const Dims input, op.RankedShape(kData));
+  ASSIGN_OR_RETURN(Dims input, op.RankedShape(kData));
   // A scalar passes through whatever the axes are.
   if (input.empty()) return input;
   ASSIGN_OR_RETURN(const std::vector<int64_t> axes, op.Integers(kAxes));

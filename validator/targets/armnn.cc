@@ -37,7 +37,7 @@ class LayerCheck {
 
  private:
   bool Refuse(Rule rule, const std::string& feature, std::string detail,
-              const char* hint = nullptr) const {
+              const char* hint = "") const {
     demands_.Refuse({rule, at_,
                      absl::StrCat(kRuntime, " lacks ",
                                   Feature{feature.c_str()}.Describe(op_)),

@@ -16,7 +16,7 @@ absl::Status RemarkGroups::Group::ToFault(const std::string& text) const {
                    count > 1
                        ? absl::StrFormat(" (and %d more like it)", count - 1)
                        : ""));
-  return first.hint == nullptr ? fault : WithHint(fault, first.hint);
+  return first.hint.empty() ? fault : WithHint(fault, first.hint);
 }
 
 void RemarkGroups::Add(Remark remark, const Version& version) {

@@ -22,8 +22,8 @@ struct Remark {
   std::string text;
   // The values at this location, which may differ among repeats.
   std::string detail;
-  // Null for the rule's general advice.
-  const char* hint = nullptr;
+  // Empty for the rule's general advice.
+  std::string hint;
 };
 
 // Keeps the first of each set of repeats, so that a report stays short.
