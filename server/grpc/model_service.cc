@@ -62,7 +62,7 @@ absl::StatusOr<std::string> ReceiveRun(v1::RunRequest message,
 }
 
 absl::Status SendOutputs(const RunOutput& output, RunStream& stream) {
-  const absl::Status gone = absl::CancelledError("the client left");
+  absl::Status gone = absl::CancelledError("the client left");
   v1::RunResponse response;
   *response.mutable_summary() = output.summary;
   for (std::string_view rest : output.data) {

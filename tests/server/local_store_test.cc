@@ -8,6 +8,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/blob.h"
+#include "base/status_macros.h"
 
 namespace assay {
 namespace {
@@ -40,9 +41,8 @@ class LocalStoreTest : public testing::Test {
 
   absl::Status Reopen() {
     store_.reset();
-    auto store = OpenLocalStore(root_);
-    if (store.ok()) store_ = *std::move(store);
-    return store.status();
+    ASSIGN_OR_RETURN(store_, OpenLocalStore(root_));
+    return absl::OkStatus();
   }
 
   absl::StatusOr<v1::ModelInfo> Add(const std::string& name,

@@ -33,7 +33,7 @@ std::string_view GroupOf(std::string_view id) {
 // The start of the first sentence.
 std::string Summary(const std::string& text) {
   constexpr size_t kLongest = 64;
-  const std::string sentence =
+  std::string sentence =
       text.substr(0, std::min(text.find(". "), text.size() - 1));
   if (sentence.size() <= kLongest) return sentence;
   return sentence.substr(0, sentence.rfind(' ', kLongest - 4)) + " ...";

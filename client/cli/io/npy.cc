@@ -54,7 +54,7 @@ struct Element {
 };
 
 absl::StatusOr<Element> ParseDescr(std::string_view descr) {
-  const absl::Status unknown = absl::InvalidArgumentError(
+  absl::Status unknown = absl::InvalidArgumentError(
       absl::StrCat("no tensor has its NumPy type, ", Quote(descr)));
   const bool big_endian = descr.starts_with('>');
   if (descr.find_first_of("<>|=") == 0) descr.remove_prefix(1);
