@@ -6,9 +6,9 @@ import subprocess
 import sys
 
 import pytest
-from tests.support.server import Server
 
 from tests.support.assay_cli import ASSAY, ROOT, assay
+from tests.support.server import Server
 
 SHARED = ROOT.parent / "shared"
 CORPUS = SHARED / "corpus/tflite"
