@@ -97,8 +97,10 @@ absl::StatusOr<BackendChain> OpenBackends(std::string_view backend) {
                                 : 0);
 }
 
-Validation Assess(ModelFiles files, const ValidateOptions& options) {
-  Validation validation = Validate(std::move(files), options);
+Validation Assess(const ModelFiles& files, const ValidateOptions& options) {
+  Validation validation = Validate(files, options);
+  // Reading the graph maps in the weights around it, and drivers are large too.
+  for (const ModelFile& file : files) file.contents.ReleasePages();
   std::optional<Graph> folded;
   for (const BackendKind kind : kAllBackends) {
     v1::BackendVerdict& verdict = *validation.report.add_backends();

@@ -34,7 +34,7 @@ absl::StatusOr<BackendChain> OpenBackends(BackendKind backend,
 absl::StatusOr<BackendChain> OpenBackends(std::string_view backend);
 
 // Validate(), with a verdict for each backend added to the report.
-Validation Assess(ModelFiles files, const ValidateOptions& options);
+Validation Assess(const ModelFiles& files, const ValidateOptions& options);
 
 }  // namespace assay
 

@@ -16,7 +16,7 @@ namespace assay {
 Blob Blob::Copy(ByteSpan bytes) {
   auto copy = std::make_shared<const std::vector<std::byte>>(bytes.begin(),
                                                              bytes.end());
-  return Blob(copy, *copy);
+  return Blob(copy, *copy, /*mapped=*/false);
 }
 
 absl::StatusOr<Blob> Blob::Map(int fd) {
@@ -33,7 +33,14 @@ absl::StatusOr<Blob> Blob::Map(int fd) {
   if (address == MAP_FAILED) return absl::ErrnoToStatus(errno, "mmap");
   return Blob(std::shared_ptr<void>(
                   address, [size](void* mapped) { munmap(mapped, size); }),
-              ByteSpan(static_cast<const std::byte*>(address), size));
+              ByteSpan(static_cast<const std::byte*>(address), size),
+              /*mapped=*/true);
+}
+
+void Blob::ReleasePages() const {
+  if (mapped_)
+    madvise(const_cast<std::byte*>(bytes_.data()), bytes_.size(),
+            MADV_DONTNEED);
 }
 
 absl::StatusOr<Blob> Blob::Open(const std::string& path) {

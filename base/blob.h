@@ -23,12 +23,17 @@ class Blob {
 
   ByteSpan bytes() const { return bytes_; }
 
+  // Stops a mapped file's pages from counting as this process's memory, until
+  // they are next read.
+  void ReleasePages() const;
+
  private:
-  Blob(std::shared_ptr<const void> owner, ByteSpan bytes)
-      : owner_(std::move(owner)), bytes_(bytes) {}
+  Blob(std::shared_ptr<const void> owner, ByteSpan bytes, bool mapped)
+      : owner_(std::move(owner)), bytes_(bytes), mapped_(mapped) {}
 
   std::shared_ptr<const void> owner_;
   ByteSpan bytes_;
+  bool mapped_ = false;
 };
 
 }  // namespace assay

@@ -53,11 +53,12 @@ Reply DevicesReply() {
   return reply;
 }
 
-absl::StatusOr<Reply> ValidationReply(const Task& task, ModelFiles files) {
+absl::StatusOr<Reply> ValidationReply(const Task& task,
+                                      const ModelFiles& files) {
   ASSIGN_OR_RETURN(const ValidateOptions options,
                    ToValidateOptions(task.validate(), LimitsOf(task)));
   Reply reply;
-  *reply.mutable_report() = Assess(std::move(files), options).report;
+  *reply.mutable_report() = Assess(files, options).report;
   return reply;
 }
 
@@ -124,7 +125,7 @@ absl::Status DoTask(Channel& control) {
   ASSIGN_OR_RETURN(ModelFiles files, ReceiveFiles(control, task));
   if (task.has_load()) return LoadAndServe(control, task, std::move(files));
   if (task.has_validate()) {
-    return SendReply(control, ValidationReply(task, std::move(files)));
+    return SendReply(control, ValidationReply(task, files));
   }
   return SendReply(control, DevicesReply());
 }

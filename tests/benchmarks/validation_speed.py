@@ -50,7 +50,7 @@ def main():
         "1 operator": dense_chain(1, 4, True),
         "10,000 operators": dense_chain(10_000, 4, True),
         "100,000 operators": dense_chain(100_000, 4, True),
-        "100 MB of weights": dense_chain(25, 1000, False),
+        "100 MB of weights in 1,000 layers": dense_chain(1000, 158, False),
     }
     print("| Model | File, MB | Validate, ms | Peak memory, MB | SHA-256, ms |")
     print("|---|--:|--:|--:|--:|")

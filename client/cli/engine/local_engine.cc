@@ -20,8 +20,8 @@ class LocalEngine final : public Engine {
       const std::string& path, const v1::ValidateOptions& options) override {
     ASSIGN_OR_RETURN(const ValidateOptions parsed,
                      ToValidateOptions(options, limits_));
-    ASSIGN_OR_RETURN(ModelFiles files, OpenModel(path));
-    return Assess(std::move(files), parsed).report;
+    ASSIGN_OR_RETURN(const ModelFiles files, OpenModel(path));
+    return Assess(files, parsed).report;
   }
 
   absl::StatusOr<client::RunResult> Run(
