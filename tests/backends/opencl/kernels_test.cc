@@ -123,21 +123,26 @@ class LayerTest : public KernelTest,
 };
 
 TEST_P(LayerTest, Convolution) {
-  const LayerShape shapes[] = {
+  std::vector<LayerShape> shapes = {
       {"1,7,5,3", {5, 3, 3, 3}, "stride_h: 2, stride_w: 2"},
       {"2,5,7,8", {12, 1, 1, 8}, "stride_h: 1, stride_w: 1, activation: 1"},
       {"3,4,3,4", {7, 2, 3, 4}, "stride_h: 1, stride_w: 2, padding: 1"},
       {"1,9,8,5",
        {2, 3, 2, 5},
        "stride_h: 2, stride_w: 1, dilation_h: 2, dilation_w: 3, activation: 3"},
-      // Groups of whole vectors, and of broken ones.
-      {"1,3,5,8", {8, 3, 3, 4}, "stride_h: 1, stride_w: 1"},
-      {"2,3,3,6", {15, 2, 2, 2}, "stride_h: 1, stride_w: 1"},
       // Nearly all of the window is padding.
       {"1,1,2,1",
        {2, 3, 5, 1},
        "stride_h: 2147483647, stride_w: 1, dilation_h: 1000000000"},
   };
+  // Groups of whole vectors, and of broken ones. A hybrid layer with a single
+  // scale cannot have groups.
+  const bool hybrid =
+      GetParam().weights.quantized() && !GetParam().activations.quantized();
+  if (!hybrid || GetParam().per_channel) {
+    shapes.push_back({"1,3,5,8", {8, 3, 3, 4}, "stride_h: 1, stride_w: 1"});
+    shapes.push_back({"2,3,3,6", {15, 2, 2, 2}, "stride_h: 1, stride_w: 1"});
+  }
   for (LayerShape shape : shapes) {
     shape.options = absl::StrCat("Conv2d{", shape.options, "}");
     CheckLayer("CONV_2D", 0, shape);
