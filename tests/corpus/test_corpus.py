@@ -1,13 +1,13 @@
 """Real models with reference outputs, which are kept beside the project and not in it."""
 
 import json
-import os
 import subprocess
 import sys
 
 import pytest
 
 from tests.support.assay_cli import ASSAY, ROOT, assay
+from tests.support.needs import require, require_opencl
 from tests.support.server import Server
 
 SHARED = ROOT.parent / "shared"
@@ -15,13 +15,6 @@ CORPUS = SHARED / "corpus/tflite"
 # Convolutional networks, all of whose operators every backend has.
 NETWORKS = [*CORPUS.glob("mlperf_*"), *CORPUS.glob("mobilenet_*"), CORPUS / "mnist_toco_uint8"]
 WEIGHTED_LAYERS = {"CONV_2D", "DEPTHWISE_CONV_2D", "FULLY_CONNECTED"}
-
-
-def require(present, what):
-    if not present:
-        (pytest.fail if os.environ.get("ASSAY_REQUIRE_CORPUS") else pytest.skip)(
-            f"there is no {what}"
-        )
 
 
 @pytest.fixture(autouse=True)
@@ -53,7 +46,7 @@ def test_cpu(where):
 
 
 def test_opencl_is_exact(where):
-    require("opencl:" in assay("devices", opencl=True).stdout, "OpenCL device")
+    require_opencl()
     check_corpus(*NETWORKS, "--backend", "opencl", "--exact", "--min-share", "0.95", *where)
     others = sorted(set(CORPUS.glob("*/")) - set(NETWORKS) - {CORPUS / "README.md"})
     check_corpus(*others, "--backend", "opencl", "--exact", *where)

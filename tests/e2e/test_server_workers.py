@@ -8,6 +8,7 @@ import pytest
 
 from tests.e2e import serving
 from tests.e2e.serving import assert_affine_answers, countdown_request, refused
+from tests.support.needs import require_opencl
 from tests.support.server import Server, wait_until
 
 
@@ -142,6 +143,7 @@ def test_without_an_opencl_platform_the_cpu_serves(server):
 
 
 def test_only_workers_map_models_and_drivers(tmp_path):
+    require_opencl()
     with start(tmp_path, opencl=True) as server:
         assert "opencl:0" in [device.id for device in server.models.ListDevices({}).devices]
         assert_affine_answers(server, parameters={"backend": {"string_param": "opencl"}})

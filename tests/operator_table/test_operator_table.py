@@ -3,6 +3,7 @@ from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
 
 from tests.operator_table import render
+from tests.support.needs import require_opencl
 from tests.support.tflite_builder import Model
 
 
@@ -42,6 +43,7 @@ def test_every_builtin_that_litert_runs_has_a_kernel(support):
 
 
 def test_page_is_current(support):
+    require_opencl()
     assert render.PAGE.read_text() == render.render(support), (
         "run `python -m tests.operator_table.render`"
     )
