@@ -1,14 +1,16 @@
 include(GNUInstallDirs)
 find_package(CLI11 CONFIG REQUIRED)
 
-assay_library(assay_client SOURCES library/*.cc DEPS assay_service_proto_grpc absl::statusor)
+assay_library(assay_client NO_COMMON_HEADERS
+  SOURCES library/*.cc DEPS assay_service_proto_grpc absl::statusor)
 target_include_directories(assay_client PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(assay_client PUBLIC cxx_std_20)
 set_target_properties(assay_client PROPERTIES EXPORT_NAME client)
 
-assay_library(assay_commands SOURCES cli/commands/*.cc cli/engine/*.cc cli/io/*.cc
+assay_library(assay_commands NO_COMMON_HEADERS
+  SOURCES cli/commands/*.cc cli/engine/*.cc cli/io/*.cc
   DEPS assay_backends assay_cli_proto assay_client assay_pool)
 
 add_executable(assay cli/main.cc)

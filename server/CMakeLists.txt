@@ -12,6 +12,7 @@ assay_library(assay_engine
   SOURCES admission.cc engine.cc json.cc log.cc metrics.cc paging.cc oip/*.cc
   DEPS assay_pool assay_store assay_inference_proto absl::time PkgConfig::prometheus)
 
-assay_library(assay_server SOURCES address.cc serve.cc grpc/*.cc http/*.cc
+assay_library(assay_server NO_COMMON_HEADERS
+  SOURCES address.cc serve.cc grpc/*.cc http/*.cc
   DEPS assay_engine assay_rpc_status_proto assay_service_proto_grpc assay_inference_proto_grpc
        gRPC::grpc++_reflection PkgConfig::httplib)

@@ -2,7 +2,7 @@ find_package(GTest CONFIG REQUIRED GLOBAL)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(Regex REQUIRED IMPORTED_TARGET GLOBAL re2)
 
-assay_library(assay_test_support SOURCES support/*.cc
+assay_library(assay_test_support NO_COMMON_HEADERS SOURCES support/*.cc
   DEPS assay_runtime assay_reference flatbuffers::flatbuffers PkgConfig::Regex GTest::gmock)
 set_property(SOURCE support/model_text.cc PROPERTY COMPILE_DEFINITIONS
   ASSAY_TFLITE_SCHEMA="${PROJECT_SOURCE_DIR}/validator/formats/tflite/tflite.fbs")
