@@ -56,6 +56,9 @@ class Operands {
   const TensorView& input(int i) const { return inputs_[i]; }
   const TensorView& output(int i = 0) const { return outputs_[i]; }
 
+  std::span<const TensorView> inputs() const { return inputs_; }
+  std::span<const TensorView> outputs() const { return outputs_; }
+
  private:
   NodeView node_;
   std::span<const TensorView> inputs_;
@@ -100,7 +103,7 @@ class KernelContext : public Operands {
     return slot.has_value() ? *std::any_cast<T>(&slot) : slot.emplace<T>();
   }
 
- private:
+  // Behind State().
   virtual std::any& StateSlot(const std::type_info& type, int64_t id) = 0;
 };
 

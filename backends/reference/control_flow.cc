@@ -138,6 +138,7 @@ constexpr KernelEntry kKernels[] = {
     {OpKind::kReshape, RunCopy},
     {OpKind::kSqueeze, RunCopy},
     {OpKind::kExpandDims, RunCopy},
+    {OpKind::kFlatten, RunCopy},
 };
 
 }  // namespace

@@ -16,6 +16,17 @@ struct KernelEntry {
   absl::Status (*supports)(const NodeView& node) = nullptr;
 };
 
+// Runs `run` with float32 in place of each float16 and bfloat16 operand, and
+// rounds its results.
+absl::Status RunInFloat32(absl::Status (*run)(KernelContext&),
+                          KernelContext& context);
+
+// For a table: {OpKind::kConv, HalvesWidened<RunConv>}.
+template <absl::Status (*kRun)(KernelContext&)>
+absl::Status HalvesWidened(KernelContext& context) {
+  return RunInFloat32(kRun, context);
+}
+
 std::span<const KernelEntry> ConvolutionKernels();
 std::span<const KernelEntry> MatrixKernels();
 std::span<const KernelEntry> PoolingKernels();
@@ -34,6 +45,20 @@ std::span<const KernelEntry> DetectionKernels();
 std::span<const KernelEntry> LookupKernels();
 std::span<const KernelEntry> SignalKernels();
 std::span<const KernelEntry> RandomKernels();
+std::span<const KernelEntry> UnfoldingKernels();
+std::span<const KernelEntry> LinearAlgebraKernels();
+std::span<const KernelEntry> LinearQuantizationKernels();
+std::span<const KernelEntry> StandardizationKernels();
+std::span<const KernelEntry> AttentionKernels();
+std::span<const KernelEntry> LossKernels();
+std::span<const KernelEntry> ResampleKernels();
+std::span<const KernelEntry> SamplingKernels();
+std::span<const KernelEntry> CroppingKernels();
+std::span<const KernelEntry> ScatterKernels();
+std::span<const KernelEntry> GatedRecurrentKernels();
+std::span<const KernelEntry> SpectrumKernels();
+std::span<const KernelEntry> TextKernels();
+std::span<const KernelEntry> LoopKernels();
 std::span<const KernelEntry> ControlFlowKernels();
 
 }  // namespace assay::reference

@@ -28,14 +28,39 @@ class PlainKernel final : public Kernel, public BoundKernel {
 class ReferenceBackend final : public Backend {
  public:
   ReferenceBackend() {
-    for (const auto family :
-         {ConvolutionKernels(), MatrixKernels(), PoolingKernels(),
-          NormalizationKernels(), ResizeKernels(), ElementwiseKernels(),
-          ConversionKernels(), ReductionKernels(), ShapeKernels(),
-          MovementKernels(), SlicingKernels(), IndexingKernels(),
-          WindowKernels(), RecurrentKernels(), DetectionKernels(),
-          LookupKernels(), SignalKernels(), RandomKernels(),
-          ControlFlowKernels()}) {
+    for (const auto family : {ConvolutionKernels(),
+                              MatrixKernels(),
+                              PoolingKernels(),
+                              NormalizationKernels(),
+                              ResizeKernels(),
+                              ElementwiseKernels(),
+                              ConversionKernels(),
+                              ReductionKernels(),
+                              ShapeKernels(),
+                              MovementKernels(),
+                              SlicingKernels(),
+                              IndexingKernels(),
+                              WindowKernels(),
+                              RecurrentKernels(),
+                              DetectionKernels(),
+                              LookupKernels(),
+                              SignalKernels(),
+                              RandomKernels(),
+                              UnfoldingKernels(),
+                              LinearAlgebraKernels(),
+                              LinearQuantizationKernels(),
+                              StandardizationKernels(),
+                              AttentionKernels(),
+                              LossKernels(),
+                              ResampleKernels(),
+                              SamplingKernels(),
+                              CroppingKernels(),
+                              ScatterKernels(),
+                              GatedRecurrentKernels(),
+                              SpectrumKernels(),
+                              TextKernels(),
+                              LoopKernels(),
+                              ControlFlowKernels()}) {
       for (const KernelEntry& entry : family)
         entries_[static_cast<size_t>(entry.kind)] = &entry;
     }

@@ -73,11 +73,11 @@ class RequestContext : public KernelContext {
   }
   absl::Status CheckRunning() final { return state_.CheckRunning(); }
 
- private:
   std::any& StateSlot(const std::type_info& type, int64_t id) final {
     return state_.Slot(type, id);
   }
 
+ private:
   const TensorView& scratch_;
   RequestState& state_;
 };

@@ -24,8 +24,14 @@ def assay(*words, opencl=False, timeout=300):
     return subprocess.run(command, capture_output=True, text=True, env=env, timeout=timeout)
 
 
+def _content(model):
+    if isinstance(model, bytes):
+        return model
+    return model.build() if hasattr(model, "build") else model.SerializeToString()
+
+
 def _write(model, path):
-    content = model if isinstance(model, bytes) else model.build()
+    content = _content(model)
     path.write_bytes(content)
     # For scripts/fuzz, which starts from the tests' models.
     if seeds := os.environ.get("ASSAY_KEEP_MODELS"):
@@ -34,7 +40,7 @@ def _write(model, path):
 
 
 def validate_all(models, *flags, opencl=False):
-    """The JSON report of each model, which is bytes or a tflite_builder.Model."""
+    """The JSON report of each model, which is bytes, a tflite_builder.Model or a ModelProto."""
     with tempfile.TemporaryDirectory() as folder:
         paths = [_write(model, Path(folder, f"{i}.tflite")) for i, model in enumerate(models)]
         result = assay("validate", *paths, "--format", "json", *flags, opencl=opencl)

@@ -1,6 +1,7 @@
 #include "validator/ir/data_type.h"
 
 #include <array>
+#include <bit>
 #include <vector>
 
 #include "base/saturating.h"
@@ -15,18 +16,37 @@ struct TypeInfo {
 
 // In the order of DataType.
 constexpr auto kTypes = std::to_array<TypeInfo>({
-    {"unknown", 8},      {"bool", 8},
-    {"int2", 2},         {"int4", 4},
-    {"uint4", 4},        {"int8", 8},
-    {"uint8", 8},        {"int16", 16},
-    {"uint16", 16},      {"int32", 32},
-    {"uint32", 32},      {"int64", 64},
-    {"uint64", 64},      {"float8_e4m3fn", 8},
-    {"float8_e5m2", 8},  {"float16", 16},
-    {"bfloat16", 16},    {"float32", 32},
-    {"float64", 64},     {"complex64", 64},
-    {"complex128", 128}, {"string", 8 * sizeof(std::string_view)},
-    {"resource", 32},    {"variant", 8},
+    {"unknown", 8},
+    {"bool", 8},
+    {"int2", 2},
+    {"uint2", 2},
+    {"int4", 4},
+    {"uint4", 4},
+    {"int8", 8},
+    {"uint8", 8},
+    {"int16", 16},
+    {"uint16", 16},
+    {"int32", 32},
+    {"uint32", 32},
+    {"int64", 64},
+    {"uint64", 64},
+    {"float4_e2m1fn", 4},
+    {"float6_e2m3fn", 6},
+    {"float6_e3m2fn", 6},
+    {"float8_e4m3fn", 8},
+    {"float8_e4m3fnuz", 8},
+    {"float8_e5m2", 8},
+    {"float8_e5m2fnuz", 8},
+    {"float8_e8m0fnu", 8},
+    {"float16", 16},
+    {"bfloat16", 16},
+    {"float32", 32},
+    {"float64", 64},
+    {"complex64", 64},
+    {"complex128", 128},
+    {"string", 8 * sizeof(std::string_view)},
+    {"resource", 32},
+    {"variant", 8},
 });
 static_assert(kTypes.size() == static_cast<size_t>(DataType::kVariant) + 1);
 
@@ -48,8 +68,7 @@ int BitWidth(DataType type) { return kTypes[static_cast<size_t>(type)].bits; }
 int64_t ByteSize(DataType type, int64_t count) {
   const int bits = BitWidth(type);
   if (bits >= 8) return SaturatingMul(count, bits / 8);
-  const int per_byte = 8 / bits;
-  return count / per_byte + (count % per_byte != 0 ? 1 : 0);
+  return count / 8 * bits + (count % 8 * bits + 7) / 8;
 }
 
 IntegerRange RangeOf(DataType type) {
@@ -61,6 +80,11 @@ IntegerRange RangeOf(DataType type) {
   const int64_t max =
       value_bits >= 63 ? kSaturated : (int64_t{1} << value_bits) - 1;
   return {is_signed ? -max - 1 : 0, max};
+}
+
+std::optional<DataType> TypeSet::Only() const {
+  if (!std::has_single_bit(bits_)) return std::nullopt;
+  return static_cast<DataType>(std::countr_zero(bits_));
 }
 
 std::string TypeSet::ToString() const {

@@ -2,11 +2,17 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "base/saturating.h"
 
 namespace assay {
+namespace {
+
+thread_local std::span<const std::string> symbol_names;
+
+}  // namespace
 
 Dim Dim::Symbol(uint16_t id) {
   Dim dim(1);
@@ -34,9 +40,7 @@ Dim operator*(Dim a, Dim b) {
   product.symbol_count_ =
       static_cast<int8_t>(a.symbol_count_ + b.symbol_count_);
   if (product.symbol_count_ > std::ssize(product.symbols_)) return {};
-  std::ranges::merge(std::span(a.symbols_).first(a.symbol_count_),
-                     std::span(b.symbols_).first(b.symbol_count_),
-                     product.symbols_.begin());
+  std::ranges::merge(a.symbols(), b.symbols(), product.symbols_.begin());
   return product;
 }
 
@@ -49,8 +53,8 @@ Dim FloorDiv(Dim a, Dim b) {
         a.value() % b.value() != 0 && (a.value() < 0) != (b.value() < 0);
     return a.value() / b.value() - (round_down ? 1 : 0);
   }
-  const auto dividend = std::span(a.symbols_).first(a.symbol_count_);
-  const auto divisor = std::span(b.symbols_).first(b.symbol_count_);
+  const auto dividend = a.symbols();
+  const auto divisor = b.symbols();
   if (!std::ranges::includes(dividend, divisor) ||
       a.coefficient_ % b.coefficient_ != 0)
     return {};
@@ -65,12 +69,23 @@ Dim CeilDiv(Dim a, Dim b) { return FloorDiv(a * -1, b) * -1; }
 
 bool ProvablyDiffer(Dim a, Dim b) {
   if (a.is_unknown() || b.is_unknown()) return false;
-  if (a.is_constant() && b.is_constant()) return a.value() != b.value();
+  if (std::ranges::equal(a.symbols(), b.symbols()))
+    return a.coefficient_ != b.coefficient_;
   if (b.is_constant()) std::swap(a, b);
   if (!a.is_constant() || a.is(0)) return false;
   return (a.value() < 0) != (b.coefficient_ < 0) ||
          (b.coefficient_ != -1 && a.value() % b.coefficient_ != 0);
 }
+
+Dim Unsaturated(Dim dim) {
+  return dim.value_or(0) >= kSaturated || dim.value_or(0) <= -kSaturated ? Dim()
+                                                                         : dim;
+}
+
+ScopedSymbolNames::ScopedSymbolNames(std::span<const std::string> names)
+    : outer_(std::exchange(symbol_names, names)) {}
+
+ScopedSymbolNames::~ScopedSymbolNames() { symbol_names = outer_; }
 
 Dim Merge(Dim a, Dim b) { return a.is_unknown() || b.is_constant() ? b : a; }
 
@@ -78,8 +93,10 @@ std::string Dim::ToString() const {
   if (is_unknown()) return "?";
   std::string text =
       is_constant() || coefficient_ != 1 ? absl::StrCat(coefficient_) : "";
-  for (int i = 0; i < symbol_count_; ++i) {
-    absl::StrAppend(&text, text.empty() ? "n" : "*n", symbols_[i]);
+  for (const uint16_t id : symbols()) {
+    const bool named = id < symbol_names.size() && !symbol_names[id].empty();
+    absl::StrAppend(&text, text.empty() ? "" : "*",
+                    named ? symbol_names[id] : absl::StrCat("n", id));
   }
   return text;
 }

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <string>
 
 #include "absl/strings/str_format.h"
@@ -32,6 +33,11 @@ class Dim {
     return is_constant() && coefficient_ == constant;
   }
 
+  // Ascending, and repeated for a power.
+  std::span<const uint16_t> symbols() const {
+    return std::span(symbols_).first(is_unknown() ? 0 : symbol_count_);
+  }
+
   // The same expression. To compare values, see ProvablyDiffer and
   // ProvablyEqual.
   friend bool operator==(const Dim&, const Dim&) = default;
@@ -42,10 +48,11 @@ class Dim {
   // Unknown when `b` is 0.
   friend Dim FloorDiv(Dim a, Dim b);
   friend Dim CeilDiv(Dim a, Dim b);
-  // No choice of the symbols makes the two equal.
+  // No choice of the symbols makes the two equal, unless it makes both 0: 2*n0
+  // differs from 3*n0.
   friend bool ProvablyDiffer(Dim a, Dim b);
 
-  // "12", "3*n0" or "?". absl::StrFormat prints this for %s.
+  // "12", "3*n0", "3*batch" or "?". absl::StrFormat prints this for %s.
   std::string ToString() const;
 
  private:
@@ -56,6 +63,22 @@ class Dim {
 };
 
 inline bool ProvablyEqual(Dim a, Dim b) { return !a.is_unknown() && a == b; }
+
+// Unknown if `dim` may be a saturated result, where a kernel would wrap around.
+Dim Unsaturated(Dim dim);
+
+// While it lives, this thread prints symbol i as names[i], unless that is
+// empty. So a message that holds a shape speaks in the model's own terms.
+class ScopedSymbolNames {
+ public:
+  explicit ScopedSymbolNames(std::span<const std::string> names);
+  ScopedSymbolNames(const ScopedSymbolNames&) = delete;
+  ScopedSymbolNames& operator=(const ScopedSymbolNames&) = delete;
+  ~ScopedSymbolNames();
+
+ private:
+  std::span<const std::string> outer_;
+};
 
 // The better known of two descriptions of one extent.
 Dim Merge(Dim a, Dim b);

@@ -22,6 +22,7 @@ int64_t LoadInteger(DataType type, const std::byte* data, int64_t index) {
     case DataType::kBool:
       return data[index] != std::byte{0} ? 1 : 0;
     case DataType::kInt2:
+    case DataType::kUint2:
     case DataType::kInt4:
     case DataType::kUint4:
       return LoadPacked(type, data, index);

@@ -19,7 +19,7 @@ namespace assay {
 
 enum class Rule : uint8_t;
 
-// A position in Subgraph::tensors, which is also the file's own index.
+// A position in Subgraph::tensors.
 using TensorId = int32_t;
 // An optional operand that is left out.
 inline constexpr TensorId kNoTensor = -1;
@@ -33,17 +33,28 @@ enum class Lifetime : uint8_t {
   kVariable,
 };
 
+// What a file knows a tensor by, and so what a finding calls it.
+enum class Naming : uint8_t {
+  // Its TensorId, and perhaps a name.
+  kIndex,
+  kName,
+  // The file has it as the attribute of that name, and the IR as an operand.
+  kAttribute,
+};
+
 // Views point into the model's files or into Graph::storage.
 struct Tensor {
   std::string_view name;
   DataType dtype = DataType::kUnknown;
   Lifetime lifetime = Lifetime::kComputed;
+  Naming naming = Naming::kIndex;
   // A finding explains what is wrong with it, so no other field is trusted.
   bool faulty = false;
   // Before validation, what the file claims, with unknown extents where it
   // leaves them open. After it, what holds for every request.
   Shape shape;
   // The extents that the file states, which for an open axis are an example.
+  // ONNX states those of constants only.
   Extents stated_extents;
   Quantization quantization;
   // Of a constant. In a file's graph it need not be aligned, and holds only the
@@ -61,8 +72,13 @@ struct Origin {
   int32_t index = -1;
   // Such as "CONV_2D", or a custom operator's code.
   std::string_view type;
+  // TFLite's version of the operator, or the ONNX opset that last changed it.
   int32_t version = 1;
   bool custom = false;
+  // May be empty.
+  std::string_view name;
+  // After transforms, how many source operators the node does the work of.
+  int32_t operators = 1;
 };
 
 // What the source format takes for one operand, where the node's kind takes
@@ -79,6 +95,9 @@ struct Node {
   Rule rule = {};
   // A finding explains what is wrong with it. Its operands are in range.
   bool faulty = false;
+  // The importer has held the operands' types against the format's schema, and
+  // given the outputs theirs. Integers are then plain numbers, without scales.
+  bool typed_by_schema = false;
   // The importer delivers the operands that the kind documents: only optional
   // inputs are kNoTensor or missing at the end.
   std::vector<TensorId> inputs;
@@ -101,6 +120,7 @@ struct Node {
 // The attributes of a kOpaque node that is not faulty.
 struct OpaqueAttributes {
   // Why Assay can neither check nor run it, such as "it is a custom operator".
+  // Empty if it only reads what another such node yields.
   std::string reason;
 };
 
@@ -124,6 +144,9 @@ struct Port {
   // UTF-8, not empty, and unique in its list.
   std::string name;
   TensorId tensor = kNoTensor;
+  // For each axis, the file's name for an open extent. Any may be empty or
+  // missing.
+  std::vector<std::string> axis_names;
 };
 
 // A way to call the model. Its inputs cover those of its subgraph.
@@ -135,8 +158,10 @@ struct EntryPoint {
   std::vector<Port> outputs;
 };
 
+inline constexpr std::string_view kTfliteFormat = "tflite";
+inline constexpr std::string_view kOnnxFormat = "onnx";
+
 struct Graph {
-  // "tflite".
   std::string_view format;
   std::vector<Subgraph> subgraphs;
   // The main graph in its own order and names, then the signatures.
@@ -145,6 +170,8 @@ struct Graph {
   int64_t max_elements = INT64_MAX;
   // The least runtime that the file itself claims to need. May be empty.
   std::string_view stated_runtime;
+  // The ONNX opset of the default domain, or 0.
+  int32_t opset = 0;
   // Keeps alive what views point at outside the model's files.
   std::vector<std::shared_ptr<const void>> storage;
 };

@@ -18,6 +18,7 @@ class NodeView {
   const Subgraph& subgraph() const { return *subgraph_; }
   const Node& node() const { return *node_; }
   OpKind kind() const { return node_->kind; }
+  bool typed_by_schema() const { return node_->typed_by_schema; }
   template <typename T>
   const T& attrs() const {
     return node_->attrs<T>();

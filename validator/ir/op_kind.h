@@ -17,17 +17,48 @@ enum class OpKind : uint8_t {
   kTransposeConv,
   kFullyConnected,
   kMatMul,
+  kGemm,
   kPool,
   kSoftmax,
   kLogSoftmax,
+  kHardmax,
   kL2Norm,
   kLocalResponseNorm,
   kResize,
+
+  // unfolding.h, linear_algebra.h, linear_quantization.h
+  kDeformableConv,
+  kMaxUnpool,
+  kColumnsToImage,
+  kEinsum,
+  kDeterminant,
+  kQuantizeLinear,
+  kDequantizeLinear,
+  kDynamicQuantize,
+  kIntegerConv,
+  kIntegerMatMul,
+
+  // standardization.h, attention.h, loss.h
+  kBatchNorm,
+  kGroupNorm,
+  kLayerNorm,
+  kMeanVarianceNorm,
+  kAttention,
+  kRotaryEmbedding,
+  kLoss,
+
+  // resample.h, sampling.h
+  kResample,
+  kGridSample,
+  kAffineGrid,
+  kRoiAlign,
+  kRoiPool,
 
   // elementwise.h, conversion.h, reduction.h
   kUnary,
   kBinary,
   kSum,
+  kClip,
   kSelect,
   kBucketize,
   kCast,
@@ -45,8 +76,10 @@ enum class OpKind : uint8_t {
   kReshape,
   kSqueeze,
   kExpandDims,
+  kFlatten,
   kShape,
   kRank,
+  kSize,
   kBroadcastShapes,
   kFill,
   kZerosLike,
@@ -75,6 +108,12 @@ enum class OpKind : uint8_t {
   kMatrixDiag,
   kMatrixSetDiag,
 
+  // cropping.h
+  kAxisSlice,
+  kCropOrPad,
+  kTriangle,
+  kEye,
+
   // indexing.h
   kGather,
   kGatherNd,
@@ -84,22 +123,31 @@ enum class OpKind : uint8_t {
   kNonZero,
   kUnique,
 
+  // scatter.h
+  kGatherElements,
+  kScatterElements,
+  kUpdateNd,
+  kUpdateCache,
+  kCompress,
+
   // window.h
   kWindowGather,
   kWindowScatter,
   kReduceWindow,
   kInteriorPad,
 
-  // recurrent.h
+  // recurrent.h, gated_recurrent.h
   kLstm,
   kBasicLstm,
   kBidirectionalLstm,
   kRnn,
   kBidirectionalRnn,
   kSvdf,
+  kGatedRecurrent,
 
   // detection.h, lookup.h, signal.h, random.h
   kNonMaxSuppression,
+  kClassSuppression,
   kDetectionPostProcess,
   kEmbeddingLookup,
   kSparseEmbeddingLookup,
@@ -115,16 +163,31 @@ enum class OpKind : uint8_t {
   kRandom,
   kMultinomial,
   kRandomBits,
+  kNoise,
+  kDropout,
+
+  // spectrum.h, text.h
+  kDft,
+  kStft,
+  kCosineWindow,
+  kMelMatrix,
+  kNgramCount,
+  kText,
 
   // control_flow.h
   kIf,
   kCase,
   kWhile,
+  kLoop,
+  kScan,
   kCall,
   kCallOnce,
   kVariableHandle,
   kReadVariable,
   kAssignVariable,
+
+  // fused.h. Only transforms make it, and only for a backend that takes it.
+  kFused,
 
   kCount,
 };
@@ -132,7 +195,8 @@ enum class OpKind : uint8_t {
 // The output is the first input's bytes under another shape, so no kernel runs.
 constexpr bool IsView(OpKind kind) {
   return kind == OpKind::kIdentity || kind == OpKind::kReshape ||
-         kind == OpKind::kSqueeze || kind == OpKind::kExpandDims;
+         kind == OpKind::kSqueeze || kind == OpKind::kExpandDims ||
+         kind == OpKind::kFlatten;
 }
 
 }  // namespace assay

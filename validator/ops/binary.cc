@@ -156,7 +156,8 @@ void TrackElements(OpContext& op, BinaryFunction function) {
   Dims result(std::max(a->size(), b->size()));
   if (a->size() != b->size() && std::min(a->size(), b->size()) != 1) return;
   for (size_t i = 0; i < result.size(); ++i)
-    result[i] = Evaluate(function, (*a)[i % a->size()], (*b)[i % b->size()]);
+    result[i] = Unsaturated(
+        Evaluate(function, (*a)[i % a->size()], (*b)[i % b->size()]));
   op.SetOutputElements(0, std::move(result));
 }
 

@@ -19,6 +19,12 @@ std::vector<Shape> ShapesFrom(const OpContext& op, int first_input) {
   return shapes;
 }
 
+std::vector<Value> ValuesOf(const std::vector<Shape>& shapes) {
+  std::vector<Value> values;
+  for (const Shape& shape : shapes) values.push_back({shape});
+  return values;
+}
+
 // `mine` are the node's operands, and `theirs` the inputs or the outputs of its
 // `index`-th subgraph.
 absl::Status MatchOperands(const OpContext& op, int index,
@@ -68,7 +74,8 @@ absl::Status InferBranches(OpContext& op, int first_input) {
   for (int branch = 0; branch < std::ssize(op.node().subgraphs); ++branch) {
     RETURN_IF_ERROR(MatchArguments(op, branch, first_input));
     RETURN_IF_ERROR(MatchResults(op, branch));
-    const std::vector<Value> values = op.InferSubgraph(branch, arguments);
+    const std::vector<Value> values =
+        op.InferSubgraph(branch, ValuesOf(arguments));
     for (size_t i = 0; i < results.size(); ++i) {
       results[i] =
           branch == 0 ? values[i].shape : Join(results[i], values[i].shape);
@@ -129,7 +136,7 @@ absl::Status CheckLoopCondition(OpContext& op,
                                 const std::vector<Shape>& state) {
   const Subgraph& condition = op.callee(kCondition);
   const Tensor& verdict = condition.tensors[condition.outputs[0]];
-  const Shape shape = op.InferSubgraph(kCondition, state)[0].shape;
+  const Shape shape = op.InferSubgraph(kCondition, ValuesOf(state))[0].shape;
   if (verdict.faulty) return absl::OkStatus();
   const int32_t number = op.node().subgraphs[kCondition];
   if (verdict.dtype != DataType::kBool || shape.rank() > 1 ||
@@ -157,14 +164,14 @@ absl::Status InferWhile(OpContext& op) {
   // turn, and give up on those that are slow to settle.
   constexpr int kPatientTurns = 3;
   for (int turn = 0;; ++turn) {
-    const std::vector<Value> next = op.InferSubgraph(kBody, state);
+    const std::vector<Value> next = op.InferSubgraph(kBody, ValuesOf(state));
     std::vector<Shape> widened = state;
     for (size_t i = 0; i < state.size(); ++i)
       widened[i] = Join(state[i], next[i].shape);
     if (widened == state) break;
     state = turn < kPatientTurns ? widened : std::vector<Shape>(state.size());
   }
-  op.InferSubgraph(kCondition, state);
+  op.InferSubgraph(kCondition, ValuesOf(state));
   return SetResults(op, state);
 }
 

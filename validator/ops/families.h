@@ -32,6 +32,20 @@ std::span<const OpDefinition> DetectionOps();
 std::span<const OpDefinition> LookupOps();
 std::span<const OpDefinition> SignalOps();
 std::span<const OpDefinition> RandomOps();
+std::span<const OpDefinition> UnfoldingOps();
+std::span<const OpDefinition> LinearAlgebraOps();
+std::span<const OpDefinition> LinearQuantizationOps();
+std::span<const OpDefinition> StandardizationOps();
+std::span<const OpDefinition> AttentionOps();
+std::span<const OpDefinition> LossOps();
+std::span<const OpDefinition> ResampleOps();
+std::span<const OpDefinition> SamplingOps();
+std::span<const OpDefinition> CroppingOps();
+std::span<const OpDefinition> ScatterOps();
+std::span<const OpDefinition> GatedRecurrentOps();
+std::span<const OpDefinition> SpectrumOps();
+std::span<const OpDefinition> TextOps();
+std::span<const OpDefinition> LoopOps();
 std::span<const OpDefinition> ControlFlowOps();
 
 }  // namespace assay

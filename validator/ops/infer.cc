@@ -12,12 +12,39 @@ const OpDefinition* FindDefinition(OpKind kind) {
   static const auto kByKind = [] {
     std::array<const OpDefinition*, static_cast<size_t>(OpKind::kCount)> table =
         {};
-    for (const auto family :
-         {ConvolutionOps(), MatrixOps(), PoolingOps(), NormalizationOps(),
-          ResizeOps(), ElementwiseOps(), ConversionOps(), ReductionOps(),
-          ShapeOps(), MovementOps(), SlicingOps(), IndexingOps(), WindowOps(),
-          RecurrentOps(), DetectionOps(), LookupOps(), SignalOps(), RandomOps(),
-          ControlFlowOps()}) {
+    for (const auto family : {ConvolutionOps(),
+                              MatrixOps(),
+                              PoolingOps(),
+                              NormalizationOps(),
+                              ResizeOps(),
+                              ElementwiseOps(),
+                              ConversionOps(),
+                              ReductionOps(),
+                              ShapeOps(),
+                              MovementOps(),
+                              SlicingOps(),
+                              IndexingOps(),
+                              WindowOps(),
+                              RecurrentOps(),
+                              DetectionOps(),
+                              LookupOps(),
+                              SignalOps(),
+                              RandomOps(),
+                              UnfoldingOps(),
+                              LinearAlgebraOps(),
+                              LinearQuantizationOps(),
+                              StandardizationOps(),
+                              AttentionOps(),
+                              LossOps(),
+                              ResampleOps(),
+                              SamplingOps(),
+                              CroppingOps(),
+                              ScatterOps(),
+                              GatedRecurrentOps(),
+                              SpectrumOps(),
+                              TextOps(),
+                              LoopOps(),
+                              ControlFlowOps()}) {
       for (const OpDefinition& definition : family) {
         table[static_cast<size_t>(definition.kind)] = &definition;
       }

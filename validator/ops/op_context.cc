@@ -113,7 +113,7 @@ std::optional<Dims> OpContext::TrackedElements(int input) const {
   const std::byte* constant = Constant(input);
   if (constant == nullptr) return inputs_[input]->elements;
   const int64_t count = shape(input).ElementCount().value();
-  if (!kIndexTypes.contains(type(input)) || count > kMaxTrackedElements)
+  if (!kTrackedTypes.contains(type(input)) || count > kMaxTrackedElements)
     return std::nullopt;
   Dims elements(count);
   for (int64_t i = 0; i < count; ++i)
@@ -121,8 +121,7 @@ std::optional<Dims> OpContext::TrackedElements(int input) const {
   return elements;
 }
 
-absl::StatusOr<Dims> OpContext::SymbolicIntegers(int input) {
-  RETURN_IF_ERROR(CheckType(input, kIntegerTypes - kPackedTypes));
+absl::StatusOr<int64_t> OpContext::SmallCount(int input) const {
   const Dim count = shape(input).ElementCount();
   if (!count.is_constant()) return Postpone();
   if (count.value() > kMaxShapeOperandElements) {
@@ -131,10 +130,16 @@ absl::StatusOr<Dims> OpContext::SymbolicIntegers(int input) {
         "most %d",
         Name(input), count, kMaxShapeOperandElements);
   }
-  Dims elements = inputs_[input]->elements.value_or(Dims(count.value()));
+  return count.value();
+}
+
+absl::StatusOr<Dims> OpContext::SymbolicIntegers(int input) {
+  RETURN_IF_ERROR(CheckType(input, kIntegerTypes - kPackedTypes));
+  ASSIGN_OR_RETURN(const int64_t count, SmallCount(input));
+  Dims elements = inputs_[input]->elements.value_or(Dims(count));
   if (std::ranges::all_of(elements, &Dim::is_constant)) return elements;
   if (const std::byte* contents = Contents(input)) {
-    for (int64_t i = 0; i < count.value(); ++i)
+    for (int64_t i = 0; i < count; ++i)
       elements[i] = LoadInteger(type(input), contents, i);
   }
   return elements;
@@ -162,6 +167,18 @@ absl::StatusOr<double> OpContext::Number(int input) {
   const std::byte* contents = Contents(input);
   if (contents == nullptr) return Postpone();
   return LoadNumber(type(input), contents, 0);
+}
+
+absl::StatusOr<std::vector<double>> OpContext::Numbers(int input) {
+  RETURN_IF_ERROR(CheckType(input, kFloatTypes));
+  ASSIGN_OR_RETURN(const int64_t count, SmallCount(input));
+  std::vector<double> numbers(count);
+  if (count == 0) return numbers;
+  const std::byte* contents = Contents(input);
+  if (contents == nullptr) return Postpone();
+  for (int64_t i = 0; i < count; ++i)
+    numbers[i] = LoadNumber(type(input), contents, i);
+  return numbers;
 }
 
 absl::Status OpContext::CheckOneElement(int input) const {
@@ -197,22 +214,25 @@ absl::Status OpContext::SetDataDependentOutput(int output, DataType type,
 void OpContext::SetOutputElements(int output, Dims elements) {
   const DataType type = NodeView::output(output).dtype;
   Value& value = outputs_[output];
-  if (!kIndexTypes.contains(type) ||
+  if (!kTrackedTypes.contains(type) ||
       std::ssize(elements) > kMaxTrackedElements ||
       !value.shape.ElementCount().is(std::ssize(elements))) {
     return;
   }
-  // The kernel wraps around where Dim saturates.
-  const int64_t largest = RangeOf(type).max;
   for (Dim& element : elements) {
-    if (element.value_or(0) >= largest || element.value_or(0) <= -largest)
+    if (type == DataType::kBool) {
+      element = element.is_constant() ? Dim(element.value() != 0) : Dim();
+    } else if (element.value_or(0) > RangeOf(type).max ||
+               element.value_or(0) < RangeOf(type).min) {
+      // The kernel wraps around.
       element = Dim();
+    }
   }
   value.elements = std::move(elements);
 }
 
 std::vector<Value> OpContext::InferSubgraph(int index,
-                                            std::span<const Shape> inputs) {
+                                            std::span<const Value> inputs) {
   if (subgraphs_ == nullptr)
     return std::vector<Value>(callee(index).outputs.size());
   return subgraphs_->Infer(node().subgraphs[index], inputs);

@@ -19,6 +19,8 @@ namespace assay {
 
 // Integer tensors up to this size carry their elements through inference.
 inline constexpr int64_t kMaxTrackedElements = 64;
+// Bools, as 0 and 1, so that a branch on a shape is known.
+inline constexpr TypeSet kTrackedTypes = kIndexTypes | TypeSet{DataType::kBool};
 
 // What one inference knows of one tensor.
 struct Value {
@@ -27,6 +29,8 @@ struct Value {
   std::optional<Dims> elements;
   // In a request, the contents of a tensor that has been computed already.
   const std::byte* computed = nullptr;
+
+  friend bool operator==(const Value&, const Value&) = default;
 };
 
 // Checks a called subgraph on the shapes of one call.
@@ -35,7 +39,7 @@ class SubgraphInference {
   virtual ~SubgraphInference() = default;
   // One value for each of the subgraph's outputs.
   virtual std::vector<Value> Infer(int32_t subgraph,
-                                   std::span<const Shape> inputs) = 0;
+                                   std::span<const Value> inputs) = 0;
 };
 
 // What an operator's check-and-infer function works with.
@@ -109,6 +113,8 @@ class OpContext : public NodeView {
   absl::StatusOr<Dims> SymbolicIntegers(int input);
   // The one element of an integer or floating-point tensor.
   absl::StatusOr<double> Number(int input);
+  // All elements of a floating-point tensor, such as the scales of a resize.
+  absl::StatusOr<std::vector<double>> Numbers(int input);
 
   // Values that do not decide this node's shape. These never depend on a
   // request's data.
@@ -129,14 +135,14 @@ class OpContext : public NodeView {
   // `known` is what holds of it in any case.
   absl::Status SetDataDependentOutput(int output, DataType type, Shape known);
   // After SetOutput(). Ignored unless the output is a small integer tensor with
-  // that many elements.
+  // that many elements. Pass results of arithmetic through Unsaturated().
   void SetOutputElements(int output, Dims elements);
   void SetMacs(Dim macs) { macs_ = macs; }
 
   // Checks the node's `index`-th subgraph on these shapes, once the caller has
   // matched its operands' count and types. In a request the shapes returned are
   // unknown.
-  std::vector<Value> InferSubgraph(int index, std::span<const Shape> inputs);
+  std::vector<Value> InferSubgraph(int index, std::span<const Value> inputs);
   const Subgraph& callee(int index) const {
     return graph().subgraphs[node().subgraphs[index]];
   }
@@ -155,6 +161,8 @@ class OpContext : public NodeView {
  private:
   // The contents, or null while they are unknown.
   const std::byte* Contents(int input);
+  // Of an operand that decides a shape. Postpones while it is unknown.
+  absl::StatusOr<int64_t> SmallCount(int input) const;
 
   std::span<const Value* const> inputs_;
   SubgraphInference* subgraphs_;

@@ -57,7 +57,7 @@ absl::Status InferReduce(OpContext& op) {
   // How converters count the elements of a shape.
   const std::optional<Dims> elements = op.TrackedElements(kData);
   if (elements && reduction == Reduction::kProd)
-    op.SetOutputElements(0, {Product(*elements)});
+    op.SetOutputElements(0, {Unsaturated(Product(*elements))});
   return absl::OkStatus();
 }
 

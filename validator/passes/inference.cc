@@ -251,7 +251,12 @@ class GraphInference final : public SubgraphInference {
         calls_(graph.subgraphs.size()) {}
 
   std::vector<Value> Infer(int32_t index,
-                           std::span<const Shape> inputs) override {
+                           std::span<const Value> values) override {
+    std::vector<Shape> inputs;
+    for (const Value& value : values) inputs.push_back(value.shape);
+    return Infer(index, inputs);
+  }
+  std::vector<Value> Infer(int32_t index, std::span<const Shape> inputs) {
     Call call = {.inputs = {inputs.begin(), inputs.end()}};
     // Nested calls could otherwise ask for exponentially many walks.
     constexpr size_t kMaxWalks = 6;

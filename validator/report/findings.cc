@@ -25,8 +25,11 @@ bool Findings::Add(Severity severity, const absl::Status& fault,
 }
 
 std::string TensorLabel(const Subgraph& subgraph, TensorId id) {
-  const std::string_view name = subgraph.tensors[id].name;
-  return absl::StrCat("tensor ", id, name.empty() ? "" : " " + Quote(name));
+  const Tensor& tensor = subgraph.tensors[id];
+  const std::string name = tensor.name.empty() ? "" : " " + Quote(tensor.name);
+  if (tensor.naming == Naming::kIndex) return absl::StrCat("tensor ", id, name);
+  if (tensor.naming == Naming::kAttribute) return "attribute" + name;
+  return name.empty() ? "an unnamed tensor" : "tensor" + name;
 }
 
 absl::Status AboutTensor(const absl::Status& status, const Subgraph& subgraph,
@@ -35,8 +38,9 @@ absl::Status AboutTensor(const absl::Status& status, const Subgraph& subgraph,
 }
 
 std::string NodeLabel(const Node& node) {
-  return absl::StrCat("operator ", node.origin.index, " (",
-                      Escape(node.origin.type), ")");
+  const Origin& origin = node.origin;
+  return absl::StrCat("operator ", origin.index, " (", Escape(origin.type),
+                      origin.name.empty() ? "" : " " + Quote(origin.name), ")");
 }
 
 }  // namespace assay

@@ -64,13 +64,13 @@ class Findings {
   std::vector<Finding> kept_;
 };
 
-// `tensor 3 "dense/w"`.
+// `tensor 3 "dense/w"`, `tensor "x"` or `attribute "axes"`.
 std::string TensorLabel(const Subgraph& subgraph, TensorId id);
 // Puts the tensor's label before a message that calls it "it". Keeps OK as it
 // is.
 absl::Status AboutTensor(const absl::Status& status, const Subgraph& subgraph,
                          TensorId id);
-// `operator 7 (CONV_2D)`.
+// `operator 7 (CONV_2D)` or `operator 7 (Conv "stem")`.
 std::string NodeLabel(const Node& node);
 
 }  // namespace assay

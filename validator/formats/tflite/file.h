@@ -11,17 +11,11 @@
 #include "absl/status/statusor.h"
 #include "base/status_macros.h"
 #include "tflite_generated.h"
+#include "validator/formats/unsupported.h"
 #include "validator/ir/data_type.h"
 #include "validator/validated_model.h"
 
 namespace assay::tflite {
-
-// Ends an import with a node or a tensor that is valid but that Assay can
-// neither check nor run. `reason` is a clause, such as "its weights are in a
-// vendor's layout".
-inline absl::Status Unsupported(const std::string& reason) {
-  return absl::UnimplementedError(reason);
-}
 
 // kUnknown for a code that the format does not define.
 DataType TypeOfCode(int code);

@@ -13,6 +13,10 @@ std::span<const RuleInfo> LayerRules();
 std::span<const RuleInfo> MathRules();
 std::span<const RuleInfo> MovementRules();
 std::span<const RuleInfo> SpecializedRules();
+std::span<const RuleInfo> ConversionRules();
+std::span<const RuleInfo> NormalizationRules();
+std::span<const RuleInfo> RecurrentRules();
+std::span<const RuleInfo> ImageRules();
 std::span<const RuleInfo> TargetRules();
 
 }  // namespace assay

@@ -1,0 +1,7 @@
+#include "validator/ops/families.h"
+
+namespace assay {
+
+std::span<const OpDefinition> CroppingOps() { return {}; }
+
+}  // namespace assay

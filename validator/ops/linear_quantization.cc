@@ -1,0 +1,7 @@
+#include "validator/ops/families.h"
+
+namespace assay {
+
+std::span<const OpDefinition> LinearQuantizationOps() { return {}; }
+
+}  // namespace assay

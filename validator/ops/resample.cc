@@ -1,0 +1,7 @@
+#include "validator/ops/families.h"
+
+namespace assay {
+
+std::span<const OpDefinition> ResampleOps() { return {}; }
+
+}  // namespace assay
