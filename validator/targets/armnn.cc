@@ -112,6 +112,10 @@ class LayerCheck {
 
 Demands ArmNnDemands(const Graph& graph, const Findings& findings) {
   Demands demands({.runtime = "armnn", .prefix = kRuntime});
+  if (graph.format == kOnnxFormat) {
+    demands.Refuse({Rule::kTargetArmnn, {}, "no ONNX operator is mapped"});
+    return demands;
+  }
   ForEachOperator(graph, [&](const NodeView& op, const Location& at) {
     LayerCheck(op, at, demands).Run();
   });

@@ -175,6 +175,10 @@ class ControlFlow {
 
 Demands NnapiDemands(const Graph& graph) {
   Demands demands(kLevels);
+  if (graph.format == kOnnxFormat) {
+    demands.Refuse({Rule::kTargetNnapi, {}, "no ONNX operator is mapped"});
+    return demands;
+  }
   // Operators go first: one that NNAPI lacks explains the most.
   ForEachOperator(graph, [&](const NodeView& op, const Location& at) {
     AddNnapiOperation(op, at, demands);

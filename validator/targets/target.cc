@@ -23,6 +23,7 @@ absl::StatusOr<Target> ParseTarget(std::string_view text) {
   if (text == "armnn") return Target{Target::Runtime::kArmNn, {}, name};
   if (text == "nnapi") return Target{Target::Runtime::kNnapi, {}, name};
   if (text == "tflite") return Target{Target::Runtime::kTflite, {}, name};
+  if (text == "onnx") return Target{Target::Runtime::kOnnx, {}, name};
 
   const std::optional<Version> version =
       ParseVersion(text.substr(text.find(':') + 1));
@@ -40,7 +41,15 @@ absl::StatusOr<Target> ParseTarget(std::string_view text) {
     return Target{
         Target::Runtime::kTflite, {version->begin(), version->end()}, name};
   }
-  return BadTarget(text, "use nnapi[:LEVEL], armnn or tflite[:VERSION]");
+  if (text.starts_with("onnx:")) {
+    const int opset = version ? version->front() : 0;
+    if (opset < 1 || version != Version{opset}) {
+      return BadTarget(text, "write an opset as one number, as in onnx:17");
+    }
+    return Target{Target::Runtime::kOnnx, {opset}, name};
+  }
+  return BadTarget(
+      text, "use nnapi[:LEVEL], armnn, tflite[:VERSION] or onnx[:OPSET]");
 }
 
 }  // namespace assay

@@ -11,16 +11,17 @@ namespace assay {
 
 // A runtime that a model is meant to run on, apart from Assay.
 struct Target {
-  enum class Runtime { kNnapi, kArmNn, kTflite };
+  enum class Runtime { kNnapi, kArmNn, kTflite, kOnnx };
 
   Runtime runtime;
-  // {4} for a feature level, {2, 9, 0} for a release. Empty for the newest.
+  // {4} for a feature level or an opset, {2, 9, 0} for a release. Empty for the
+  // newest.
   std::vector<int> version;
   // As the user wrote it.
   std::string name;
 };
 
-// Takes "nnapi[:LEVEL]", "armnn" or "tflite[:VERSION]".
+// Takes "nnapi[:LEVEL]", "armnn", "tflite[:VERSION]" or "onnx[:OPSET]".
 absl::StatusOr<Target> ParseTarget(std::string_view text);
 
 }  // namespace assay

@@ -31,7 +31,8 @@ constexpr RuleInfo kRules[] = {
      "level that has this one."},
     {Rule::kVersionOpSupported, Severity::kTarget,
      "Some version of the target, NNAPI or TFLite's standard resolver, has "
-     "each operator, custom ones included.",
+     "each operator, custom ones included. The targets tflite and onnx take "
+     "only models in their own format.",
      "TFLite refuses to load the model. NNAPI leaves the operator, and the "
      "copies around it, to the CPU.",
      "Replace the operator with ones that the target has."},
@@ -43,6 +44,13 @@ constexpr RuleInfo kRules[] = {
      "An older runtime refuses the model when it loads. If the file states too "
      "little, that runtime fails later or computes something else.",
      "Ship a later runtime, or convert the model without the newer forms."},
+    {Rule::kVersionOpset, Severity::kTarget,
+     "The opset that an ONNX model imports for the default domain is at most "
+     "the target's.",
+     "A runtime refuses a model that imports a later opset than it knows, "
+     "even if none of the model's operators has changed since.",
+     "Export the model for the target's opset, or convert it with "
+     "onnx.version_converter."},
     {Rule::kTargetArmnn, Severity::kTarget,
      "Arm NN has a layer for each operator, and the layer takes its types, "
      "ranks and options, with constants as parameters. A finding's id ends in "
