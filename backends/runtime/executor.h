@@ -21,7 +21,10 @@ class Executor {
   absl::StatusOr<RunResult> Run(const Request& request,
                                 const Cancellation& cancellation);
 
+  void set_profile(Profile* profile) { profile_ = profile; }
+
   // For frames.
+  Profile* profile() const { return profile_; }
   const Program& program() const { return *program_; }
   RequestState& state() { return state_; }
   int64_t request_number() const { return request_number_; }
@@ -40,6 +43,7 @@ class Executor {
   RequestState state_;
   // For each subgraph; null until it first runs.
   std::vector<std::unique_ptr<Frame>> frames_;
+  Profile* profile_ = nullptr;
   int64_t request_number_ = 0;
   std::array<Work, kBackendKindCount> placement_;
 };

@@ -5,6 +5,7 @@
 
 #include "backends/runtime/constants.h"
 #include "backends/runtime/executor.h"
+#include "backends/runtime/profile.h"
 #include "validator/ir/reach.h"
 #include "validator/report/findings.h"
 
@@ -209,8 +210,9 @@ absl::Status Frame::RunStep(Step& step) {
                : state_.queue()->Download(*device_arena_, step.device_offset,
                                           host);
   }
-  if (const absl::Status status = RunKernel(step); !status.ok())
-    return AtNode(status, index_, subgraph_.nodes[step.node]);
+  const absl::Status status =
+      executor_.profile() == nullptr ? RunKernel(step) : TimeKernel(step);
+  if (!status.ok()) return AtNode(status, index_, subgraph_.nodes[step.node]);
   if (const Assignment& assignment = schedule_.assignments[step.node];
       assignment.counted) {
     executor_.Count(assignment.backend->kind(), has_run_[step.node] ? 0 : 1,
@@ -218,6 +220,20 @@ absl::Status Frame::RunStep(Step& step) {
     has_run_[step.node] = true;
   }
   return absl::OkStatus();
+}
+
+absl::Status Frame::TimeKernel(Step& step) {
+  if (step.kernel == nullptr) return RunKernel(step);
+  return executor_.profile()->Time(
+      {index_, step.node},
+      {.origin = subgraph_.nodes[step.node].origin,
+       .backend = schedule_.assignments[step.node].backend->kind(),
+       .dims = step.outputs.empty() ? Extents() : step.outputs[0].dims,
+       .macs = step.macs},
+      [&] {
+        RETURN_IF_ERROR(RunKernel(step));
+        return step.on_device ? state_.queue()->Finish() : absl::OkStatus();
+      });
 }
 
 absl::Status Frame::RunKernel(Step& step) {

@@ -45,6 +45,7 @@ class Frame {
   absl::Status PlaceTensors(const Stage& stage);
   absl::Status ReserveDeviceArena(int64_t bytes);
   absl::Status RunStep(Step& step);
+  absl::Status TimeKernel(Step& step);
   absl::Status RunKernel(Step& step);
   // Gives a root its own buffer, with room for `dims`.
   absl::Status Own(TensorId id, const Extents& dims);

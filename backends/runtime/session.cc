@@ -19,4 +19,6 @@ absl::StatusOr<RunResult> Session::Run(const Request& request,
   return result;
 }
 
+void Session::SetProfile(Profile* profile) { executor_->set_profile(profile); }
+
 }  // namespace assay

@@ -14,6 +14,7 @@
 namespace assay {
 
 class Executor;
+class Profile;
 class Program;
 
 // What one backend's own kernels did in a run.
@@ -43,6 +44,9 @@ class Session {
   // Anything else is Assay's or a device's failure. The session stays usable.
   absl::StatusOr<RunResult> Run(const Request& request,
                                 const Cancellation& cancellation = {});
+
+  // Has later runs time each node into `profile`, or no longer if it is null.
+  void SetProfile(Profile* profile);
 
  private:
   std::unique_ptr<Executor> executor_;

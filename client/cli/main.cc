@@ -319,6 +319,10 @@ class CommandLine {
         ->type_name("N")
         ->capture_default_str()
         ->check(CLI::Range(1, kMostRuns).description(""));
+    command.add_flag("--profile", bench_.profile,
+                     "Also time each operator, in as many more runs");
+    command.add_flag("--cpu-time", bench_.cpu_time,
+                     "Count only the time that the calling thread has a core");
     AddFormat(command);
     AddLimits(command);
   }

@@ -95,6 +95,18 @@ def test_bench(flags, threads):
     assert sum(work["operations"] for work in times["placement"]) == 4
 
 
+def test_bench_profiles_each_operator():
+    line = "bench", STRIPES, "--backend", "reference", "--runs", 2, "--profile", "--cpu-time"
+    times = json.loads(assay(*line, "--format", "json").stdout)
+    operators, (work,) = times["operators"], times["placement"]
+    assert len(operators) == work["operations"]
+    assert sum(int(operator["macs"]) for operator in operators) == int(work["macs"])
+    assert sum(operator["share"] for operator in operators) == pytest.approx(1)
+    assert int(times["peakMemoryBytes"]) > 0
+    first_row = assay(*line).stdout.splitlines()[1].split()
+    assert first_row[:2] == ["0:0", operators[0]["type"]] and first_row[3] == "reference"
+
+
 @pytest.mark.parametrize("dtype", ["bool", "int8", "int64", "float16", "complex64", "string"])
 def test_bench_makes_inputs_of_any_type(save, dtype):
     result = assay("bench", save(models.passthrough(dtype, [-1, 3])), "--runs", 1)

@@ -1,12 +1,18 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <fstream>
+#include <map>
+#include <string>
 #include <utility>
 
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "assay/v1/cli.pb.h"
 #include "backends/pool/wire.h"
+#include "backends/runtime/profile.h"
 #include "base/status_macros.h"
+#include "base/text.h"
 #include "client/cli/commands/commands.h"
 #include "client/cli/commands/common.h"
 #include "client/cli/engine/local_run.h"
@@ -14,8 +20,6 @@
 
 namespace assay::cli {
 namespace {
-
-using Clock = std::chrono::steady_clock;
 
 // The first plans memory, and the others warm the caches.
 constexpr int kWarmUpRuns = 3;
@@ -27,7 +31,22 @@ double Quantile(const std::vector<double>& sorted, double fraction) {
                    position - std::floor(position));
 }
 
-absl::StatusOr<v1::Benchmark> Measure(LocalRun& run, int runs) {
+double Micros(std::chrono::nanoseconds time) {
+  return std::chrono::duration<double, std::micro>(time).count();
+}
+
+// getrusage() would count the memory of the process that started this one.
+int64_t PeakMemoryBytes() {
+  std::ifstream status("/proc/self/status");
+  int64_t kibibytes = 0;
+  for (std::string word; status >> word;) {
+    if (word == "VmHWM:") status >> kibibytes;
+  }
+  return kibibytes << 10;
+}
+
+absl::StatusOr<v1::Benchmark> Measure(LocalRun& run, int runs,
+                                      Stopwatch stopwatch) {
   v1::Benchmark benchmark;
   for (int i = 0; i < kWarmUpRuns; ++i) {
     ASSIGN_OR_RETURN(const RunResult result, run.Run());
@@ -35,10 +54,9 @@ absl::StatusOr<v1::Benchmark> Measure(LocalRun& run, int runs) {
   }
   std::vector<double> micros(runs);
   for (double& time : micros) {
-    const Clock::time_point start = Clock::now();
+    const std::chrono::nanoseconds start = stopwatch();
     RETURN_IF_ERROR(run.Run().status());
-    time =
-        std::chrono::duration<double, std::micro>(Clock::now() - start).count();
+    time = Micros(stopwatch() - start);
   }
   std::ranges::sort(micros);
   benchmark.set_runs(runs);
@@ -46,10 +64,68 @@ absl::StatusOr<v1::Benchmark> Measure(LocalRun& run, int runs) {
   benchmark.set_median_micros(Quantile(micros, 0.5));
   benchmark.set_p90_micros(Quantile(micros, 0.9));
   benchmark.set_max_micros(micros.back());
+  benchmark.set_peak_memory_bytes(PeakMemoryBytes());
   return benchmark;
 }
 
+v1::OperatorTime Describe(int32_t subgraph, const Profile::Entry& entry,
+                          std::chrono::nanoseconds total) {
+  const auto per = [](double amount, std::chrono::nanoseconds time) {
+    return time.count() > 0 ? amount / static_cast<double>(time.count()) : 0;
+  };
+  v1::OperatorTime time;
+  time.set_subgraph(subgraph);
+  time.set_index(entry.origin.index);
+  time.set_type(ToUtf8(entry.origin.type));
+  time.set_name(ToUtf8(entry.origin.name));
+  time.set_backend(BackendName(entry.backend));
+  time.mutable_shape()->Assign(entry.dims.begin(), entry.dims.end());
+  time.set_micros(Micros(entry.time));
+  time.set_share(per(static_cast<double>(entry.time.count()), total));
+  time.set_macs(entry.macs);
+  time.set_gflops(per(2.0 * static_cast<double>(entry.macs), entry.time));
+  return time;
+}
+
+// Takes runs of its own, since reading the clock slows a run.
+absl::Status AddOperators(LocalRun& run, Stopwatch stopwatch,
+                          v1::Benchmark& benchmark) {
+  std::map<Profile::Position, Profile::Entry> fastest;
+  for (int i = 0; i < benchmark.runs(); ++i) {
+    Profile profile(stopwatch);
+    run.SetProfile(&profile);
+    const absl::Status status = run.Run().status();
+    run.SetProfile(nullptr);
+    RETURN_IF_ERROR(status);
+    for (const auto& [position, entry] : profile.entries()) {
+      Profile::Entry& best = fastest.try_emplace(position, entry).first->second;
+      if (entry.time < best.time) best = entry;
+    }
+  }
+  std::chrono::nanoseconds total{};
+  for (const auto& [position, entry] : fastest) total += entry.time;
+  for (const auto& [position, entry] : fastest) {
+    *benchmark.add_operators() = Describe(position.first, entry, total);
+  }
+  return absl::OkStatus();
+}
+
+void PrintOperators(const v1::Benchmark& benchmark) {
+  TextRows rows = {
+      {"OPERATOR", "TYPE", "OUTPUT", "BACKEND", "US", "SHARE", "GFLOP/S"}};
+  for (const v1::OperatorTime& time : benchmark.operators()) {
+    rows.push_back(
+        {absl::StrFormat("%d:%d", time.subgraph(), time.index()),
+         Escape(time.type()), absl::StrJoin(time.shape(), "x"), time.backend(),
+         absl::StrFormat("%.1f", time.micros()),
+         absl::StrFormat("%.1f%%", 100 * time.share()),
+         time.macs() > 0 ? absl::StrFormat("%.1f", time.gflops()) : "-"});
+  }
+  PrintTable(rows);
+}
+
 void PrintBenchmark(const v1::Benchmark& benchmark) {
+  if (!benchmark.operators().empty()) PrintOperators(benchmark);
   Print(absl::StrFormat(
       "median %.1f us (min %.1f, p90 %.1f, max %.1f) over %s on %s\n",
       benchmark.median_micros(), benchmark.min_micros(), benchmark.p90_micros(),
@@ -72,7 +148,10 @@ Outcome BenchCommand(const BenchFlags& flags, const CommonFlags& common) {
   const int threads = std::max(common.threads, 1);
   ASSIGN_OR_RETURN(LocalRun run, LocalRun::Prepare(std::move(model), request,
                                                    common.limits, threads));
-  ASSIGN_OR_RETURN(v1::Benchmark benchmark, Measure(run, flags.runs));
+  const Stopwatch stopwatch = flags.cpu_time ? ThreadCpuTime : ElapsedTime;
+  ASSIGN_OR_RETURN(v1::Benchmark benchmark,
+                   Measure(run, flags.runs, stopwatch));
+  if (flags.profile) RETURN_IF_ERROR(AddOperators(run, stopwatch, benchmark));
   benchmark.set_threads(threads);
   if (common.format == Format::kJson) {
     PrintJson(benchmark);

@@ -40,6 +40,8 @@ struct RunFlags {
 struct BenchFlags {
   RequestFlags request;
   int runs = 50;
+  bool profile = false;
+  bool cpu_time = false;
 };
 
 struct PushFlags {

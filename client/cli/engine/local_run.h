@@ -26,6 +26,7 @@ class LocalRun {
       const client::RunRequest& request, const Limits& limits, int threads);
 
   absl::StatusOr<RunResult> Run() { return session_->Run(request_); }
+  void SetProfile(Profile* profile) { session_->SetProfile(profile); }
 
  private:
   LocalRun() = default;
