@@ -3,36 +3,87 @@
 #include <algorithm>
 #include <cmath>
 #include <complex>
+#include <variant>
 
 #include "backends/reference/families.h"
 #include "backends/reference/quantized_result.h"
 #include "backends/reference/strided_walk.h"
 #include "backends/reference/wide_values.h"
+#include "base/text.h"
+#include "validator/ir/numerals.h"
 
 namespace assay::reference {
 namespace {
 
 using Complex = std::complex<float>;
 
-// Reals saturate and round toward 0 on the way to an integer; integers wrap.
+int64_t RealToInteger(double value, DataType type, bool narrow_integers_wrap) {
+  if (type == DataType::kUint64 && value >= 0x1p63) {
+    return static_cast<int64_t>(value < 0x1p64 ? static_cast<uint64_t>(value)
+                                               : UINT64_MAX);
+  }
+  if (!narrow_integers_wrap || BitWidth(type) >= 32)
+    return SaturateToRange(value, RangeOf(type));
+  return SaturateToRange(
+      kPackedTypes.contains(type) ? std::round(value) : value,
+      RangeOf(DataType::kInt32));
+}
+
+// `Wide` is int64_t or double.
 template <typename Wide>
-void StoreCast(const TensorView& output, int64_t index, Wide value) {
-  if (output.dtype == DataType::kComplex64) {
+void StoreCast(const TensorView& output, int64_t index, Wide value,
+               const CastAttributes& cast) {
+  const DataType type = output.dtype;
+  if (type == DataType::kComplex64) {
     output.as<Complex>()[index] = static_cast<float>(value);
-  } else if (output.dtype == DataType::kBool) {
+  } else if (type == DataType::kBool) {
     Store(output, index, value != 0);
-  } else if (kFloatTypes.contains(output.dtype)) {
+  } else if (kFloatTypes.contains(type)) {
     Store<double>(output, index, value);
+  } else if (kMinifloatTypes.contains(type)) {
+    Store(output, index, EncodeMinifloat(type, value, cast.minifloats));
   } else if constexpr (std::is_integral_v<Wide>) {
     Store(output, index, value);
   } else {
-    Store(output, index, SaturateToRange(value, RangeOf(output.dtype)));
+    Store(output, index, RealToInteger(value, type, cast.narrow_integers_wrap));
   }
 }
 
 absl::Status RunBitcast(KernelContext& context) {
   const TensorView& input = context.input(0);
-  std::copy_n(input.data, input.byte_size(), context.output().data);
+  const TensorView& output = context.output();
+  std::copy_n(input.data, input.byte_size(), output.data);
+  if (output.dtype == DataType::kBool) {
+    // Other kernels rely on a bool being 0 or 1.
+    for (uint8_t& byte : output.elements<uint8_t>()) byte = byte != 0 ? 1 : 0;
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CastToStrings(KernelContext& context) {
+  const TensorView& input = context.input(0);
+  int64_t index = 0;
+  for (std::string_view& text : context.output().elements<std::string_view>()) {
+    ASSIGN_OR_RETURN(text, context.KeepString(FormatNumeral(
+                               input.dtype, input.data, index++)));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CastFromStrings(KernelContext& context) {
+  const TensorView& output = context.output();
+  const auto& cast = context.attrs<CastAttributes>();
+  const auto strings = context.input(0).elements<const std::string_view>();
+  for (int64_t i = 0; i < std::ssize(strings); ++i) {
+    // Any number of elements may share one long text.
+    RETURN_IF_ERROR(context.CheckRunning());
+    const auto number = ParseNumeral(strings[i], output.dtype);
+    if (!number) {
+      return DataError("element %d is %s, which cannot be read as %s", i,
+                       Quote(strings[i]), TypeName(output.dtype));
+    }
+    std::visit([&](auto value) { StoreCast(output, i, value, cast); }, *number);
+  }
   return absl::OkStatus();
 }
 
@@ -40,16 +91,23 @@ absl::Status RunCast(KernelContext& context) {
   const TensorView& input = context.input(0);
   const TensorView& output = context.output();
   if (input.dtype == output.dtype) return RunBitcast(context);
+  if (input.dtype == DataType::kString) return CastFromStrings(context);
+  if (output.dtype == DataType::kString) return CastToStrings(context);
+  const auto& cast = context.attrs<CastAttributes>();
+  // A double loses the last bits of an int64, and an int64 the first of a
+  // uint64.
+  const bool whole = kIntegerTypes.contains(input.dtype) &&
+                     kIntegerTypes.contains(output.dtype);
   const int64_t count = input.count();
-  if (input.dtype == DataType::kComplex64) {
-    for (int64_t i = 0; i < count; ++i)
-      StoreCast(output, i, input.as<const Complex>()[i].real());
-    return absl::OkStatus();
+  for (int64_t i = 0; i < count; ++i) {
+    if (input.dtype == DataType::kComplex64) {
+      StoreCast<double>(output, i, input.as<const Complex>()[i].real(), cast);
+    } else if (whole) {
+      StoreCast(output, i, Load<int64_t>(input, i), cast);
+    } else {
+      StoreCast(output, i, Load<double>(input, i), cast);
+    }
   }
-  Widen(input.dtype, [&]<typename Wide>() {
-    for (int64_t i = 0; i < count; ++i)
-      StoreCast(output, i, Load<Wide>(input, i));
-  });
   return absl::OkStatus();
 }
 
@@ -108,7 +166,10 @@ void DequantizeBlocks(const Operands& operands,
 
 absl::Status RunDequantize(KernelContext& context) {
   const TensorView& input = context.input(0);
-  if (input.dtype == DataType::kFloat16) return RunCast(context);
+  if (input.dtype == DataType::kFloat16) {
+    MapElements<float>(input, context.output(), [](float x) { return x; });
+    return absl::OkStatus();
+  }
   const Quantization& quantization = *input.quantization;
   if (quantization.blocks) {
     DequantizeBlocks(context, *quantization.blocks);

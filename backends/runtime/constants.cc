@@ -26,6 +26,12 @@ bool CanFold(const Subgraph& subgraph, const Node& node) {
                         node.kind == OpKind::kTranspose;
   if (!converts) return false;
   const Tensor& result = subgraph.tensors[node.outputs[0]];
+  // Reading a numeral can fail, and a new string lasts only for one request.
+  if (node.kind == OpKind::kCast &&
+      (result.dtype == DataType::kString ||
+       subgraph.tensors[node.inputs[0]].dtype == DataType::kString)) {
+    return false;
+  }
   return !result.is_variable() && result.shape.is_static() &&
          std::ranges::all_of(node.inputs, [&](TensorId id) {
            return id == kNoTensor || subgraph.tensors[id].is_constant();

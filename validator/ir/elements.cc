@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_format.h"
 #include "base/half.h"
+#include "validator/ir/minifloat.h"
 
 namespace assay {
 namespace {
@@ -9,9 +10,10 @@ namespace {
 int64_t LoadPacked(DataType type, const std::byte* data, int64_t index) {
   const int bits = BitWidth(type);
   const int64_t position = index * bits;
-  const int value =
-      (std::to_integer<int>(data[position / 8]) >> (position % 8)) &
-      ((1 << bits) - 1);
+  int bytes = std::to_integer<int>(data[position / 8]);
+  if (position % 8 + bits > 8)
+    bytes |= std::to_integer<int>(data[position / 8 + 1]) << 8;
+  const int value = (bytes >> (position % 8)) & ((1 << bits) - 1);
   return value > RangeOf(type).max ? value - (1 << bits) : value;
 }
 
@@ -59,6 +61,10 @@ double LoadNumber(DataType type, const std::byte* data, int64_t index) {
     case DataType::kUint64:
       return static_cast<double>(LoadUnaligned<uint64_t>(data, index));
     default:
+      if (kMinifloatTypes.contains(type)) {
+        return DecodeMinifloat(type,
+                               static_cast<int>(LoadPacked(type, data, index)));
+      }
       return static_cast<double>(LoadInteger(type, data, index));
   }
 }

@@ -15,7 +15,7 @@ namespace assay {
 // Element `index` of data that need not be aligned.
 // `type` is bool or one of kIntegerTypes, the packed ones included.
 int64_t LoadInteger(DataType type, const std::byte* data, int64_t index);
-// `type` may also be one of kFloatTypes.
+// `type` may also be one of kFloatTypes or kMinifloatTypes.
 double LoadNumber(DataType type, const std::byte* data, int64_t index);
 
 // Outside the runtime, each string is a 4-byte little-endian length, then its

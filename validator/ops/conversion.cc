@@ -4,7 +4,11 @@
 #include <cmath>
 #include <utility>
 
+#include "base/text.h"
+#include "validator/ir/elements.h"
+#include "validator/ir/numerals.h"
 #include "validator/ops/common.h"
+#include "validator/ops/data_checks.h"
 #include "validator/ops/families.h"
 #include "validator/ops/scale_checks.h"
 
@@ -21,23 +25,65 @@ absl::Status CheckTargetType(const OpContext& op, TypeSet allowed) {
                  allowed.ToString());
 }
 
+// Of a constant, as far as the first kMaxElementsCheckedAtUpload characters.
+absl::Status CheckNumerals(const OpContext& op) {
+  const std::byte* strings = op.Constant(0);
+  const DataType target = op.output().dtype;
+  if (strings == nullptr || op.type(0) != kString || target == kString)
+    return absl::OkStatus();
+  int64_t room = kMaxElementsCheckedAtUpload;
+  for (int64_t i = 0; i < op.shape(0).ElementCount().value(); ++i) {
+    const auto text = LoadUnaligned<std::string_view>(strings, i);
+    room -= std::ssize(text);
+    if (room < 0) break;
+    if (!ParseNumeral(text, target)) {
+      return op.Fail("element %d of %s is %s, which cannot be read as %s", i,
+                     op.Name(0), Quote(text), TypeName(target));
+    }
+  }
+  return absl::OkStatus();
+}
+
+// Exporters also write shapes and axes as constants of other types than the
+// tracked ones, and cast them.
+std::optional<Dims> WholeElements(const OpContext& op) {
+  if (kTrackedTypes.contains(op.type(0))) return op.TrackedElements(0);
+  const std::byte* data = op.Constant(0);
+  const int64_t count = op.shape(0).ElementCount().value_or(0);
+  if (data == nullptr || count > kMaxTrackedElements ||
+      !(kIntegerTypes | kFloatTypes).contains(op.type(0))) {
+    return std::nullopt;
+  }
+  Dims elements(count);
+  for (int64_t i = 0; i < count; ++i) {
+    const double value = LoadNumber(op.type(0), data, i);
+    if (value == std::trunc(value) && std::abs(value) <= INT32_MAX)
+      elements[i] = static_cast<int64_t>(value);
+  }
+  return elements;
+}
+
 absl::Status InferCast(OpContext& op) {
   constexpr TypeSet kTypes = (kIntegerTypes - TypeSet{kUint64}) | kFloatTypes |
                              TypeSet{kBool, kComplex64};
-  RETURN_IF_ERROR(op.CheckType(0, kTypes));
-  RETURN_IF_ERROR(CheckTargetType(
-      op, op.type(0) == kFloat32 ? kTypes : kTypes - kPackedTypes));
+  if (!op.typed_by_schema()) {
+    RETURN_IF_ERROR(op.CheckType(0, kTypes));
+    RETURN_IF_ERROR(CheckTargetType(
+        op, op.type(0) == kFloat32 ? kTypes : kTypes - kPackedTypes));
+  }
   RETURN_IF_ERROR(op.SetOutput(0, op.output().dtype, op.shape(0)));
-  if (std::optional<Dims> elements = op.TrackedElements(0))
+  if (std::optional<Dims> elements = WholeElements(op))
     op.SetOutputElements(0, *std::move(elements));
-  return absl::OkStatus();
+  return CheckNumerals(op);
 }
 
 absl::Status InferBitcast(OpContext& op) {
   constexpr TypeSet kTypes = TypeSet::All() - kPackedTypes -
                              TypeSet{kUnknown, kString, kResource, kVariant};
-  RETURN_IF_ERROR(op.CheckType(0, kTypes));
-  RETURN_IF_ERROR(CheckTargetType(op, kTypes));
+  if (!op.typed_by_schema()) {
+    RETURN_IF_ERROR(op.CheckType(0, kTypes));
+    RETURN_IF_ERROR(CheckTargetType(op, kTypes));
+  }
   const DataType target = op.output().dtype;
   const int from = BitWidth(op.type(0));
   const int to = BitWidth(target);

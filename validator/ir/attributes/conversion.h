@@ -3,15 +3,26 @@
 
 #include <cstdint>
 
+#include "validator/ir/minifloat.h"
+
 namespace assay {
 
 // These take one input, have no attributes, and convert to the type and the
 // quantization that their output declares:
-// - kCast converts stored values and ignores scales.
 // - kBitcast keeps the bytes. A narrower type adds a last axis, and a wider one
 //   consumes it.
 // - kQuantize takes float32, or quantized values that it rescales.
 // - kDequantize takes quantized values or a narrow float, and gives float32.
+
+// kCast: (input, ignored?) -> output, of the type that it declares. Converts
+// stored values and ignores scales. An integer wraps around, and a real that
+// becomes one rounds toward 0 and saturates. For strings see numerals.h.
+struct CastAttributes {
+  MinifloatRounding minifloats;
+  // A real on its way to an integer of under 32 bits saturates to int32 only,
+  // and then wraps. For a packed type it rounds to nearest, ties away from 0.
+  bool narrow_integers_wrap = false;
+};
 
 // kFakeQuantize: (input) -> output, both float32. Rounds to the nearest of
 // 2^bits levels that span about [min, max] and include 0.

@@ -17,9 +17,14 @@ absl::Status FakeQuant(OperatorReader& reader, Node& node) {
   return absl::OkStatus();
 }
 
-// LiteRT takes the types of a CAST from its tensors and ignores its options.
+// LiteRT takes the types from the tensors and ignores the options.
+absl::Status Cast(OperatorReader& /*reader*/, Node& node) {
+  node.attributes = CastAttributes();
+  return absl::OkStatus();
+}
+
 constexpr OperatorRow kRows[] = {
-    {"CAST", OpKind::kCast, Rule::kCast, 1, 1},
+    {"CAST", OpKind::kCast, Rule::kCast, 1, 1, Cast},
     {"BITCAST", OpKind::kBitcast, Rule::kCast, 1, 1},
     {"QUANTIZE", OpKind::kQuantize, Rule::kQuantize, 1, 1},
     {"DEQUANTIZE", OpKind::kDequantize, Rule::kDequantize, 1, 1},
