@@ -1,5 +1,6 @@
 """A graph under construction, which knows each tensor's shape without asking Assay."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,14 +11,15 @@ from tests.support.tflite_builder import Model
 
 @dataclass(frozen=True)
 class Value:
-    """A computed tensor. Axis 0 is the batch, the only one whose extent may be open (-1)."""
+    """A computed tensor. Axis 0 is the batch. An open extent is -1 in TFLite, and ONNX's `Open`."""
 
     dtype: str
     shape: tuple
     quant: tuple | None = None
     # Every sound implementation gives the same bits, so a step function cannot magnify an error.
     exact: bool = True
-    index: int = -1
+    # In ONNX, its name.
+    index: int | str = -1
 
     @property
     def rank(self):
@@ -25,7 +27,7 @@ class Value:
 
     @property
     def row_size(self):
-        return int(np.prod(self.shape[1:]))
+        return math.prod(map(int, self.shape[1:]))
 
     def resized(self, axis, extent):
         return replace(self, shape=(*self.shape[:axis], extent, *self.shape[axis + 1 :]))
@@ -34,13 +36,11 @@ class Value:
         return replace(self, shape=(self.shape[0], *row))
 
 
-class Graph:
+class SeededGraph:
+    """What the formats have in common."""
+
     def __init__(self, seed):
         self.rng = np.random.default_rng(seed)
-        self.model = Model()
-        self.main = self.model.main
-        self.batch = self.between(1, 3)
-        self.open_batch = self.chance(0.4)
         # The inputs, then the results, in the order of their making.
         self.values = []
         # One for each input.
@@ -56,6 +56,15 @@ class Graph:
 
     def pick(self, choices):
         return choices[self.between(0, len(choices) - 1)]
+
+
+class Graph(SeededGraph):
+    def __init__(self, seed):
+        super().__init__(seed)
+        self.model = Model()
+        self.main = self.model.main
+        self.batch = self.between(1, 3)
+        self.open_batch = self.chance(0.4)
 
     def quant(self, dtype, scale=2**-5):
         """A scale near `scale` and a zero point near the middle, or None for a float."""

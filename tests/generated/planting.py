@@ -48,33 +48,39 @@ class Fault:
     names: tuple
     when: Callable
 
-    def sites(self, graph):
-        sites = (Site(graph, position) for position in range(len(graph.names)))
-        return [s for s in sites if (not self.names or s.name in self.names) and self.when(s)]
+
+class Faults(dict):
+    """Those of one format, by name."""
+
+    def __init__(self, generate, make_site):
+        self.generate, self.make_site = generate, make_site
+
+    def fault(self, rule, *names, when=lambda site: True):
+        """Lists a fault for any operator that has one of `names`, if given, and passes `when`."""
+
+        def register(plant):
+            self[plant.__name__] = Fault(plant, rule, names, when)
+            return plant
+
+        return register
+
+    def planted(self, name):
+        """Yields (seed, graph, rule, location) for each graph that can take the fault."""
+        kind = self[name]
+        for seed in count(list(self).index(name) * 1000):
+            graph = self.generate(seed)
+            sites = (self.make_site(graph, position) for position in range(len(graph.names)))
+            fitting = [
+                s for s in sites if (not kind.names or s.name in kind.names) and kind.when(s)
+            ]
+            if fitting:
+                site = graph.pick(fitting)
+                rule = kind.rule if isinstance(kind.rule, str) else kind.rule(site.name)
+                location = kind.plant(site)
+                if location is None:
+                    location = {"subgraph": 0, "operator": site.position}
+                yield seed, graph, rule, location
 
 
-FAULTS = {}
-
-
-def fault(rule, *names, when=lambda site: True):
-    """Lists a fault for any operator that has one of `names`, if given, and passes `when`."""
-
-    def register(plant):
-        FAULTS[plant.__name__] = Fault(plant, rule, names, when)
-        return plant
-
-    return register
-
-
-def planted(name):
-    """Yields (seed, model, rule, location) for one graph after another that can take the fault."""
-    kind = FAULTS[name]
-    for seed in count(list(FAULTS).index(name) * 1000):
-        graph = generate(seed)
-        if sites := kind.sites(graph):
-            site = graph.pick(sites)
-            rule = kind.rule if isinstance(kind.rule, str) else kind.rule(site.name)
-            location = kind.plant(site)
-            if location is None:
-                location = {"subgraph": 0, "operator": site.position}
-            yield seed, graph.model, rule, location
+FAULTS = Faults(generate, Site)
+fault = FAULTS.fault
