@@ -91,6 +91,11 @@ absl::Status TypeFault(const Port& port, const Tensor& tensor, DataType given) {
   absl::Status fault =
       Fault(Rule::kRequestArity, "input %s is %s but must be %s",
             Quote(port.name), TypeName(given), TypeName(tensor.dtype));
+  if ((kPackedTypes | kMinifloatTypes).contains(tensor.dtype)) {
+    return WithHint(std::move(fault),
+                    "A .npy file cannot hold this type. Send its bytes through "
+                    "the API, or give the model a wider input and a cast.");
+  }
   if (!kFloatTypes.contains(given) || tensor.quantization.empty()) return fault;
   return WithHint(
       std::move(fault),

@@ -63,6 +63,12 @@ absl::StatusOr<Element> ParseDescr(std::string_view descr) {
         "it holds pickled Python objects: convert the array first, as with "
         "astype(\"S\") for strings");
   }
+  // How NumPy saves the other types of the ml_dtypes package.
+  if (descr == "V1" || descr == "f1") {
+    return absl::InvalidArgumentError(
+        "its one-byte type may be any float8 or packed type, and a .npy file "
+        "does not say which: give the model a wider input and a cast");
+  }
   int32_t size = 0;
   if (descr.empty() || !absl::SimpleAtoi(std::string(descr.substr(1)), &size) ||
       size < 1) {
@@ -204,20 +210,21 @@ absl::StatusOr<client::Tensor> WidenForNumpy(client::Tensor tensor) {
   const DataType type =
       ParseTypeName(tensor.dtype).value_or(DataType::kUnknown);
   if (type == DataType::kString) return tensor;
-  if (FindNumpyType(type) == nullptr && !kPackedTypes.contains(type)) {
+  if (FindNumpyType(type) == nullptr &&
+      !(kPackedTypes | kMinifloatTypes).contains(type)) {
     return absl::UnimplementedError(
         absl::StrCat("NumPy has no type for ", Escape(tensor.dtype)));
   }
   if (std::ssize(tensor.data) != ByteSize(type, Product(tensor.shape))) {
     return absl::DataLossError("its data does not fit its shape");
   }
-  if (type == DataType::kBfloat16) {
+  if (type == DataType::kBfloat16 || kMinifloatTypes.contains(type)) {
     tensor.data = Widen<float>(type, tensor);
     tensor.dtype = TypeName(DataType::kFloat32);
   } else if (kPackedTypes.contains(type)) {
     tensor.data = Widen<int8_t>(type, tensor);
     tensor.dtype =
-        TypeName(type == DataType::kUint4 ? DataType::kUint8 : DataType::kInt8);
+        TypeName(RangeOf(type).min == 0 ? DataType::kUint8 : DataType::kInt8);
   }
   return tensor;
 }

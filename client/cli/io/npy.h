@@ -13,8 +13,8 @@ namespace assay::cli {
 // become "string", the latter as UTF-8. An error's message calls the file "it".
 absl::StatusOr<client::Tensor> ParseNpy(std::string_view file);
 
-// In a type that NumPy has, without loss: bfloat16 as float32, and integers of
-// under 8 bits as int8 or uint8. Fails if there is none.
+// In a type that NumPy has, without loss: bfloat16 and minifloats as float32,
+// and integers of under 8 bits as int8 or uint8. Fails if there is none.
 absl::StatusOr<client::Tensor> WidenForNumpy(client::Tensor tensor);
 
 // `tensor` is one that WidenForNumpy() returned.
