@@ -140,7 +140,8 @@ constexpr RuleInfo kRules[] = {
      "A scale is finite and above 0, or for a 32-bit or 64-bit bias not "
      "negative, and an operand that is computed with as a quantized number has "
      "one. A channel of weights that holds only zeros may have "
-     "scale 0. A scale on a float or bool tensor is a warning.",
+     "scale 0. In ONNX, scales of blocks and of 4-bit and 2-bit integers may "
+     "be 0 or negative. A scale on a float or bool tensor is a warning.",
      "Requantization divides by scales, so the results are garbage.",
      "Quantize the model again with a representative data set, and check that "
      "data for NaN and for ranges of zero width."},
@@ -160,7 +161,8 @@ constexpr RuleInfo kRules[] = {
     {Rule::kTensorBlockQuant, Severity::kError,
      "A tensor quantized in blocks is an integer constant whose block size "
      "divides its last extent, and its scales and zero points are constants "
-     "with one element for each block.",
+     "with one element for each block. In ONNX the last block may be shorter, "
+     "and the scales have the tensor's shape but for the blocked axis.",
      "A block would take a scale from outside its table.",
      "Quantize the weights again."},
     {Rule::kTensorNonFinite, Severity::kWarning,
