@@ -50,7 +50,7 @@ absl::Status SupportsUnary(const NodeView& node) {
   const DataType type = node.input(0).dtype;
   if (type == DataType::kFloat32
           ? CanMapFloats(function)
-          : kEightBitTypes.contains(type) &&
+          : kEightBitTypes.contains(type) && !node.typed_by_schema() &&
                 !reference::RefusesNegativeInput(function)) {
     return absl::OkStatus();
   }

@@ -96,7 +96,8 @@ absl::Status SupportsUnary(const NodeView& node,
   const bool covered =
       node.output().dtype == DataType::kFloat32
           ? FloatMap(attributes).has_value()
-          : !reference::RefusesNegativeInput(attributes.function);
+          : !node.typed_by_schema() &&
+                !reference::RefusesNegativeInput(attributes.function);
   if (covered) return absl::OkStatus();
   return Decline("there is no %s kernel for it", TypeName(node.output().dtype));
 }
