@@ -2,7 +2,6 @@
 
 #include "validator/ir/attributes/reduction.h"
 
-#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -11,20 +10,17 @@
 #include "backends/cpu/simd/sums.h"
 #include "backends/cpu/tuned_kernel.h"
 #include "backends/reference/quantized_mean.h"
-#include "validator/ir/elements.h"
 
 namespace assay::cpu {
 namespace {
 
 // Ascending, from 0 up, and each once.
 std::vector<int64_t> ReducedAxes(const NodeView& node) {
-  const Tensor& list = node.input(1);
-  const int rank = node.input(0).shape.rank();
-  std::vector<int64_t> axes(list.shape.ElementCount().value());
-  for (size_t i = 0; i < axes.size(); ++i)
-    axes[i] = (LoadInteger(list.dtype, list.data.data(), i) + rank) % rank;
-  std::ranges::sort(axes);
-  axes.erase(std::unique(axes.begin(), axes.end()), axes.end());
+  const std::vector<bool> reduced = ConstantReducedAxes(node);
+  std::vector<int64_t> axes;
+  for (int64_t axis = 0; axis < std::ssize(reduced); ++axis) {
+    if (reduced[axis]) axes.push_back(axis);
+  }
   return axes;
 }
 

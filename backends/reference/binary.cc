@@ -2,9 +2,12 @@
 #include <cmath>
 #include <complex>
 #include <string_view>
+#include <utility>
 
 #include "backends/reference/elementwise.h"
 #include "backends/reference/quantized_binary.h"
+#include "backends/reference/quantized_math.h"
+#include "backends/reference/real_functions.h"
 #include "backends/reference/strided_walk.h"
 #include "backends/reference/wide_values.h"
 #include "validator/ir/attributes/elementwise.h"
@@ -73,6 +76,10 @@ Wide ApplyRing(BinaryFunction function, Wide a, Wide b) {
       return a > b ? a : b;
     case kMinimum:
       return a < b ? a : b;
+    case kMaximumOrNan:
+      return a > b || std::isnan(a) ? a : b;
+    case kMinimumOrNan:
+      return a < b || std::isnan(a) ? a : b;
     case kSquaredDifference:
       return Times(a - b, a - b);
     case kPrelu:
@@ -83,8 +90,8 @@ Wide ApplyRing(BinaryFunction function, Wide a, Wide b) {
 }
 
 template <typename Real>
-Real ApplyReal(BinaryFunction function, Real a, Real b) {
-  switch (function) {
+Real ApplyReal(const BinaryAttributes& attributes, Real a, Real b) {
+  switch (attributes.function) {
     case kDiv:
       return a / b;
     case kPow:
@@ -93,14 +100,26 @@ Real ApplyReal(BinaryFunction function, Real a, Real b) {
       return std::floor(double{a} / b);
     case kFloorMod:
       return FloorRemainder(std::fmod(a, b), b);
+    case kSignedFloorMod:
+      return std::copysign(FloorRemainder(std::fmod(a, b), b), b);
+    case kTruncatedMod:
+      return std::fmod(a, b);
     case kAtan2:
       return std::atan2(a, b);
+    case kGatedMul:
+      return reference::ApplyReal(attributes.gate, a) * b;
     default:
-      return ApplyRing(function, a, b);
+      return ApplyRing(attributes.function, a, b);
   }
 }
 
-int64_t Power(int64_t base, int64_t exponent) {
+// A negative exponent rounds toward 0.
+template <typename Integer>
+int64_t Power(int64_t base, Integer exponent) {
+  if (exponent < 0) {
+    if (base != 1 && base != -1) return 0;
+    return exponent % 2 == 0 ? 1 : base;
+  }
   int64_t result = 1;
   for (; exponent > 0; exponent /= 2, base = Times(base, base)) {
     if (exponent % 2 == 1) result = Times(result, base);
@@ -108,34 +127,43 @@ int64_t Power(int64_t base, int64_t exponent) {
   return result;
 }
 
+template <typename Integer>
+Integer ShiftRight(Integer a, Integer amount, int width) {
+  if (amount >= 0 && std::cmp_less(amount, width)) return a >> amount;
+  return a < 0 ? -1 : 0;
+}
+
 // The result has yet to wrap to `type`.
-int64_t ApplyInteger(BinaryFunction function, DataType type, int64_t a,
-                     int64_t b) {
+template <typename Integer>
+Integer ApplyInteger(BinaryFunction function, DataType type, Integer a,
+                     Integer b) {
+  // The least integer over -1 would overflow.
+  const bool negates = std::cmp_equal(b, -1);
   switch (function) {
     case kDiv:
-      return b == -1 ? Negated(a) : a / b;
+      return negates ? Negated(a) : a / b;
     case kFloorDiv:
       return FloorDiv(Dim(a), Dim(b)).value();
     case kFloorMod:
-      return b == -1 ? 0 : FloorRemainder(a % b, b);
+      return negates ? 0 : FloorRemainder(a % b, b);
+    case kTruncatedMod:
+      return negates ? 0 : a % b;
     case kPow:
       return Power(a, b);
-    case kMaximum:
-    case kMinimum:
-      return type == DataType::kUint64
-                 ? ApplyRing<uint64_t>(function, a, b)
-                 : static_cast<uint64_t>(ApplyRing(function, a, b));
     case kBitwiseAnd:
     case kLogicalAnd:
       return a & b;
+    case kBitwiseOr:
     case kLogicalOr:
       return a | b;
     case kBitwiseXor:
       return a ^ b;
     case kShiftLeft:
-      return b < 0 || b >= BitWidth(type) ? 0 : a << b;
+      return b >= 0 && std::cmp_less(b, BitWidth(type)) ? a << b : 0;
     case kShiftRight:
-      return a >> std::clamp<int64_t>(b, 0, BitWidth(type) - 1);
+      return ShiftRight(a, std::max<Integer>(b, 0), BitWidth(type));
+    case kShiftRightOrFill:
+      return ShiftRight(a, b, BitWidth(type));
     default:
       return ApplyRing(function, a, b);
   }
@@ -147,13 +175,14 @@ int64_t Wrap(int64_t value, IntegerRange range) {
   return least + ((value - least) & (range.max - least));
 }
 
+template <typename Integer>
 void RunIntegers(const Operands& operands, const BinaryAttributes& attributes) {
   const DataType type = operands.output().dtype;
-  const auto apply = [&](int64_t a, int64_t b) {
+  const auto apply = [&](Integer a, Integer b) {
     return ApplyInteger(attributes.function, type, a, b);
   };
   if (attributes.activation == Activation::kNone)
-    return MapPairs<int64_t>(operands, apply);
+    return MapPairs<Integer>(operands, apply);
   const IntegerRange whole = RangeOf(type);
   const IntegerRange range = ActivationRange(attributes.activation, type, {});
   MapPairs<int64_t>(operands, [&](int64_t a, int64_t b) {
@@ -168,13 +197,33 @@ void RunPlain(const Operands& operands, const BinaryAttributes& attributes) {
     MapPairs<Wide>(operands,
                    [=](Wide a, Wide b) { return Compare(function, a, b); });
   } else if constexpr (std::is_integral_v<Wide>) {
-    RunIntegers(operands, attributes);
+    RunIntegers<Wide>(operands, attributes);
   } else {
     const FloatRange range = ActivationRange(attributes.activation);
     MapPairs<Wide>(operands, [=](Wide a, Wide b) {
-      return std::clamp<Wide>(ApplyReal(function, a, b), range.min, range.max);
+      return std::clamp<Wide>(ApplyReal(attributes, a, b), range.min,
+                              range.max);
     });
   }
+}
+
+// Where the base or the exponent is a float, and the other has another type.
+void RunMixedPower(const Operands& operands) {
+  const DataType type = operands.output().dtype;
+  if (kFloatTypes.contains(type)) {
+    return MapPairs<double>(operands,
+                            [](double a, double b) { return std::pow(a, b); });
+  }
+  MapPairs<double>(operands, [range = RangeOf(type)](double a, double b) {
+    return SaturateToRange(std::pow(a, b), range);
+  });
+}
+
+bool IsMixedPower(const NodeView& node) {
+  const DataType base = node.input(0).dtype;
+  const DataType exponent = node.input(1).dtype;
+  return base != exponent &&
+         (kFloatTypes.contains(base) || kFloatTypes.contains(exponent));
 }
 
 void RunQuantized(const Operands& operands, BinaryFunction function) {
@@ -213,7 +262,33 @@ void MultiplyComplex(const Operands& operands) {
   });
 }
 
+// Combines input `index` of a kSum node with the result so far.
+template <typename Wide>
+void Accumulate(const Operands& operands, int index) {
+  const auto& attributes = operands.attrs<SumAttributes>();
+  const TensorView& input = operands.input(index);
+  const TensorView& output = operands.output();
+  const bool divides =
+      attributes.averages && index == operands.input_count() - 1;
+  auto walk = StridedWalk::Broadcasting(input.dims, output.dims);
+  for (int64_t i = 0; i < walk.count(); ++i) {
+    Wide value = Load<Wide>(input, walk.Next());
+    if (index > 0)
+      value = ApplyRing(attributes.function, Load<Wide>(output, i), value);
+    Store(output, i, divides ? value / operands.input_count() : value);
+  }
+}
+
 }  // namespace
+
+absl::Status RunSum(KernelContext& context) {
+  for (int i = 0; i < context.input_count(); ++i) {
+    RETURN_IF_ERROR(context.CheckRunning());
+    WidenInOrder(context.output().dtype,
+                 [&]<typename Wide>() { Accumulate<Wide>(context, i); });
+  }
+  return absl::OkStatus();
+}
 
 absl::Status RunBinary(KernelContext& context) {
   const auto& attributes = context.attrs<BinaryAttributes>();
@@ -225,9 +300,11 @@ absl::Status RunBinary(KernelContext& context) {
     CompareStrings(context, attributes.function);
   } else if (right.dtype == DataType::kComplex64) {
     MultiplyComplex(context);
+  } else if (IsMixedPower(context.node())) {
+    RunMixedPower(context);
   } else {
-    Widen(right.dtype,
-          [&]<typename Wide>() { RunPlain<Wide>(context, attributes); });
+    WidenInOrder(right.dtype,
+                 [&]<typename Wide>() { RunPlain<Wide>(context, attributes); });
   }
   return absl::OkStatus();
 }

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cstring>
+#include <limits>
 
 #include "backends/reference/families.h"
+#include "backends/reference/quantized_math.h"
 #include "backends/reference/quantized_unary.h"
 #include "backends/reference/real_functions.h"
 #include "backends/reference/strided_walk.h"
@@ -14,16 +16,24 @@
 namespace assay::reference {
 namespace {
 
-int64_t ApplyInteger(UnaryFunction function, int64_t x) {
-  switch (function) {
+template <typename Integer>
+Integer ApplyInteger(const UnaryAttributes& attributes, DataType type,
+                     Integer x) {
+  switch (attributes.function) {
+    case UnaryFunction::kRelu:
+      return std::max<Integer>(x, 0);
     case UnaryFunction::kAbs:
       return x < 0 ? Negated(x) : x;
+    case UnaryFunction::kNeg:
+      return Negated(x);
     case UnaryFunction::kSign:
-      return std::clamp<int64_t>(x, -1, 1);
+      return (x > 0) - (x < 0);
     case UnaryFunction::kLogicalNot:
       return x == 0 ? 1 : 0;
+    case UnaryFunction::kBitwiseNot:
+      return ~x;
     default:
-      return Negated(x);
+      return SaturateToRange(ApplyReal<double>(attributes, x), RangeOf(type));
   }
 }
 
@@ -59,28 +69,38 @@ absl::Status RunQuantizedUnary(KernelContext& context) {
 absl::Status RunUnary(KernelContext& context) {
   if (UsesScales(context.node())) return RunQuantizedUnary(context);
   const auto& attributes = context.attrs<UnaryAttributes>();
-  Widen(context.input(0).dtype, [&]<typename Wide>() {
-    MapElements<Wide>(context.input(0), context.output(), [&](Wide x) {
-      if constexpr (std::is_integral_v<Wide>) {
-        return ApplyInteger(attributes.function, x);
-      } else {
-        return ApplyReal(attributes, x);
-      }
-    });
+  const TensorView& input = context.input(0);
+  WidenInOrder(input.dtype, [&]<typename Wide>() {
+    if constexpr (std::is_integral_v<Wide>) {
+      MapElements<Wide>(input, context.output(), [&](Wide x) {
+        return ApplyInteger(attributes, input.dtype, x);
+      });
+    } else if (IsPredicate(attributes.function)) {
+      MapElements<Wide>(input, context.output(),
+                        [&](Wide x) { return ApplyReal(attributes, x) != 0; });
+    } else {
+      MapElements<Wide>(input, context.output(),
+                        [&](Wide x) { return ApplyReal(attributes, x); });
+    }
   });
   return absl::OkStatus();
 }
 
-absl::Status RunSum(KernelContext& context) {
-  const TensorView& output = context.output();
-  const int64_t count = output.count();
-  Widen(output.dtype, [&]<typename Wide>() {
-    for (int64_t i = 0; i < count; ++i) {
-      Wide sum = 0;
-      for (int input = 0; input < context.input_count(); ++input)
-        sum = Plus(sum, Load<Wide>(context.input(input), i));
-      Store(output, i, sum);
-    }
+absl::Status SupportsUnary(const NodeView& node) {
+  if (!kMinifloatTypes.contains(node.input(0).dtype)) return absl::OkStatus();
+  return Decline("it does not take %s", TypeName(node.input(0).dtype));
+}
+
+absl::Status RunClip(KernelContext& context) {
+  WidenInOrder(context.input(0).dtype, [&]<typename Wide>() {
+    const auto bound = [&](int input, Wide otherwise) {
+      return context.has_input(input) ? Load<Wide>(context.input(input), 0)
+                                      : otherwise;
+    };
+    const Wide low = bound(1, std::numeric_limits<Wide>::lowest());
+    const Wide high = bound(2, std::numeric_limits<Wide>::max());
+    MapElements<Wide>(context.input(0), context.output(),
+                      [=](Wide x) { return std::min(std::max(x, low), high); });
   });
   return absl::OkStatus();
 }
@@ -117,9 +137,10 @@ absl::Status RunBucketize(KernelContext& context) {
 }
 
 constexpr KernelEntry kKernels[] = {
-    {OpKind::kUnary, RunUnary},
+    {OpKind::kUnary, RunUnary, SupportsUnary},
     {OpKind::kBinary, RunBinary},
-    {OpKind::kSum, RunSum},
+    {OpKind::kSum, HalvesWidened<RunSum>},
+    {OpKind::kClip, RunClip},
     {OpKind::kSelect, RunSelect},
     {OpKind::kBucketize, RunBucketize},
 };

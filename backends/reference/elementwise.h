@@ -7,6 +7,7 @@
 namespace assay::reference {
 
 absl::Status RunBinary(KernelContext& context);
+absl::Status RunSum(KernelContext& context);
 
 }  // namespace assay::reference
 

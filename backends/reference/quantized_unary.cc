@@ -135,11 +135,11 @@ CenteredFunction ThroughFloat(const NodeView& node, Scales scales) {
 }
 
 CenteredFunction ChooseArithmetic(const NodeView& node) {
-  const auto& [function, alpha] = node.attrs<UnaryAttributes>();
+  const auto& attributes = node.attrs<UnaryAttributes>();
   const Scales scales = {node.input(0).quantization.scale(),
                          node.output().quantization.scale()};
   const bool int16 = node.input(0).dtype == DataType::kInt16;
-  switch (function) {
+  switch (attributes.function) {
     case kRelu:
       return Clamped(scales, ActivationRange(Activation::kRelu));
     case kRelu6:
@@ -149,7 +149,7 @@ CenteredFunction ChooseArithmetic(const NodeView& node) {
     case kRelu0To1:
       return Clamped(scales, {0, 1});
     case kLeakyRelu:
-      return LeakyRelu(scales, alpha);
+      return LeakyRelu(scales, attributes.alpha);
     case kHardSwish:
       return HardSwish(scales);
     case kAbs:

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <limits>
+#include <numbers>
 #include <optional>
 
 #include "backends/reference/families.h"
@@ -26,9 +28,10 @@ struct Groups {
   StridedWalk members;
 };
 
-Groups GroupByAxes(const TensorView& input, const TensorView& axes) {
+Groups GroupByAxes(const TensorView& input, const TensorView& axes,
+                   bool all_by_default = false) {
   const int rank = input.rank();
-  std::vector<bool> listed(rank);
+  std::vector<bool> listed(rank, all_by_default && axes.count() == 0);
   for (int64_t i = 0; rank > 0 && i < axes.count(); ++i)
     listed[(Load<int64_t>(axes, i) + rank) % rank] = true;
   Groups groups;
@@ -54,20 +57,34 @@ void ReduceGroups(const Operands& operands, Groups& groups,
   }
 }
 
-// The result for no elements.
+// The result for no elements, before the last step.
 template <typename Wide>
-Wide Identity(Reduction reduction, DataType type) {
-  if (reduction != kMax && reduction != kMin)
+Wide Identity(Reduction reduction, DataType type, bool infinite = false) {
+  using Limits = std::numeric_limits<Wide>;
+  if (reduction != kMax && reduction != kMin && reduction != kLogSumExp)
     return reduction == kProd || reduction == kAll ? 1 : 0;
-  if constexpr (std::is_integral_v<Wide>) {
-    return reduction == kMax ? RangeOf(type).min : RangeOf(type).max;
+  if constexpr (std::is_floating_point_v<Wide>) {
+    const Wide most = infinite ? Limits::infinity() : Limits::max();
+    return reduction == kMin ? most : -most;
+  } else if (type == DataType::kUint64 || type == DataType::kBool) {
+    return reduction == kMin ? Limits::max() : 0;
   } else {
-    return std::numeric_limits<Wide>::max() * (reduction == kMax ? -1 : 1);
+    return reduction == kMin ? RangeOf(type).max : RangeOf(type).min;
   }
+}
+
+// log(e^a + e^b), without overflow.
+double LogAddExp(double a, double b) {
+  // Equal infinities have no difference.
+  if (a == b) return a + std::numbers::ln2;
+  return std::max(a, b) + std::log1p(std::exp(-std::abs(a - b)));
 }
 
 template <typename Wide>
 Wide Fold(Reduction reduction, Wide so_far, Wide next) {
+  if constexpr (std::is_floating_point_v<Wide>) {
+    if (reduction == kLogSumExp) return LogAddExp(so_far, next);
+  }
   switch (reduction) {
     case kProd:
       return Times(so_far, next);
@@ -77,24 +94,59 @@ Wide Fold(Reduction reduction, Wide so_far, Wide next) {
     case kMin:
     case kAll:
       return std::min(so_far, next);
+    case kL1:
+      return Plus(so_far, next < 0 ? Negated(next) : next);
+    case kSumSquare:
+    case kL2:
+      return Plus(so_far, Times(next, next));
     default:
       return Plus(so_far, next);
   }
 }
 
+// The last step, after `count` elements.
 template <typename Wide>
-void ReducePlain(const Operands& operands, Groups& groups,
-                 Reduction reduction) {
-  const int64_t count = groups.members.count();
-  const Wide identity = Identity<Wide>(reduction, operands.input(0).dtype);
+Wide Finish(Reduction reduction, Wide total, int64_t count) {
   // The mean of nothing is NaN, or 0 for integers.
-  const Wide divisor =
-      std::is_integral_v<Wide> ? std::max<int64_t>(count, 1) : count;
+  if constexpr (std::is_integral_v<Wide>) {
+    return reduction == kMean ? total / std::max<Wide>(count, 1) : total;
+  } else {
+    if (reduction == kMean) return total / count;
+    if (reduction == kL2) return std::sqrt(total);
+    return reduction == kLogSum ? std::log(total) : total;
+  }
+}
+
+// `convert` makes an output element of a result.
+template <typename Wide, typename Convert = std::identity>
+void ReducePlain(const Operands& operands, Groups& groups,
+                 const Convert& convert = {}) {
+  const auto& attributes = operands.attrs<ReduceAttributes>();
+  const Reduction reduction = attributes.reduction;
+  const int64_t count = groups.members.count();
+  const Wide identity =
+      Identity<Wide>(reduction, operands.input(0).dtype, attributes.precise);
   ReduceGroups<Wide>(operands, groups, [&](const auto& next) {
     Wide total = identity;
     for (int64_t i = 0; i < count; ++i) total = Fold(reduction, total, next());
-    return reduction == kMean ? total / divisor : total;
+    return convert(Finish(reduction, total, count));
   });
+}
+
+void ReduceUnscaled(const Operands& operands, Groups& groups) {
+  const auto& attributes = operands.attrs<ReduceAttributes>();
+  const Reduction reduction = attributes.reduction;
+  const DataType type = operands.input(0).dtype;
+  if (kFloatTypes.contains(type)) {
+    if (attributes.precise) return ReducePlain<double>(operands, groups);
+  } else if (reduction == kL2 || reduction == kLogSum ||
+             reduction == kLogSumExp) {
+    return ReducePlain<double>(operands, groups, [&](double result) {
+      return SaturateToRange(result, RangeOf(type));
+    });
+  }
+  WidenInOrder(type,
+               [&]<typename Wide>() { ReducePlain<Wide>(operands, groups); });
 }
 
 void SumQuantized(const Operands& operands, Groups& groups, bool mean) {
@@ -128,12 +180,12 @@ void MultiplyQuantized(const Operands& operands, Groups& groups) {
 }
 
 absl::Status RunReduce(KernelContext& context) {
-  const Reduction reduction = context.attrs<ReduceAttributes>().reduction;
-  Groups groups = GroupByAxes(context.input(0), context.input(1));
+  const auto& attributes = context.attrs<ReduceAttributes>();
+  const Reduction reduction = attributes.reduction;
+  Groups groups = GroupByAxes(context.input(0), context.input(1),
+                              attributes.all_by_default);
   if (!UsesScales(context.node())) {
-    Widen(context.input(0).dtype, [&]<typename Wide>() {
-      ReducePlain<Wide>(context, groups, reduction);
-    });
+    ReduceUnscaled(context, groups);
   } else if (reduction == kProd) {
     MultiplyQuantized(context, groups);
   } else {
@@ -143,15 +195,17 @@ absl::Status RunReduce(KernelContext& context) {
 }
 
 absl::Status RunArgReduce(KernelContext& context) {
-  const bool largest = context.attrs<ArgReduceAttributes>().reduction == kMax;
+  const auto& attributes = context.attrs<ArgReduceAttributes>();
+  const bool largest = attributes.reduction == kMax;
   Groups groups = GroupByAxes(context.input(0), context.input(1));
-  Widen(context.input(0).dtype, [&]<typename Wide>() {
+  WidenInOrder(context.input(0).dtype, [&]<typename Wide>() {
     ReduceGroups<Wide>(context, groups, [&](const auto& next) {
       int64_t chosen = 0;
       Wide extreme = next();
       for (int64_t i = 1; i < groups.members.count(); ++i) {
         const Wide value = next();
-        if (largest ? value > extreme : value < extreme) {
+        if ((largest ? value > extreme : value < extreme) ||
+            (attributes.last && value == extreme)) {
           chosen = i;
           extreme = value;
         }
@@ -172,11 +226,13 @@ absl::Status RunCumSum(KernelContext& context) {
   Widen(input.dtype, [&]<typename Wide>() {
     for (int64_t group = 0; group < groups.starts.count(); ++group) {
       const int64_t start = groups.starts.Next();
-      Wide before = 0;
+      Wide before =
+          Identity<Wide>(attributes.reduction, input.dtype, /*infinite=*/true);
       for (int64_t i = 0; i < groups.members.count(); ++i) {
         const int64_t offset = start + groups.members.Next();
         const int64_t index = attributes.reverse ? last - offset : offset;
-        const Wide after = Plus(before, Load<Wide>(input, index));
+        const Wide after =
+            Fold(attributes.reduction, before, Load<Wide>(input, index));
         Store(context.output(), index, attributes.exclusive ? before : after);
         before = after;
       }

@@ -52,6 +52,16 @@ void Widen(DataType type, const Body& body) {
   }
 }
 
+// As Widen(), but with uint64_t for uint64. For functions that order or divide.
+template <typename Body>
+void WidenInOrder(DataType type, const Body& body) {
+  if (type == DataType::kUint64) {
+    body.template operator()<uint64_t>();
+  } else {
+    Widen(type, body);
+  }
+}
+
 // Sets each element of `output` to `function` of the same element of `input`.
 template <typename Wide, typename Function>
 void MapElements(const TensorView& input, const TensorView& output,

@@ -8,6 +8,7 @@
 #include "validator/ops/elementwise.h"
 #include "validator/ops/scale_checks.h"
 #include "validator/ops/scaled_forms.h"
+#include "validator/ops/tracked_arithmetic.h"
 
 namespace assay {
 namespace {
@@ -31,22 +32,25 @@ absl::StatusOr<DataType> ResultType(const OpContext& op,
   const bool narrow_slopes = function == kPrelu &&
                              op.type(0) == DataType::kInt16 &&
                              op.type(1) == DataType::kInt8;
-  if (!narrow_slopes) RETURN_IF_ERROR(op.CheckSameType(1, 0));
+  if (!narrow_slopes && !op.typed_by_schema())
+    RETURN_IF_ERROR(op.CheckSameType(1, 0));
   if (IsComparison(function)) return DataType::kBool;
   return IsNarrowingMul(op, function) ? op.output().dtype : op.type(0);
 }
 
-absl::StatusOr<Shape> ResultShape(const OpContext& op,
+absl::StatusOr<Shape> ResultShape(OpContext& op,
                                   const BinaryAttributes& attributes) {
   if (!attributes.broadcasts) return SharedShape(op, 0);
   ASSIGN_OR_RETURN(Shape shape, BroadcastInputs(op, std::array{0, 1}));
   if (attributes.function != kPrelu) return shape;
   if (ProvablyDiffer(shape, op.shape(0))) {
-    return op.Fail(
+    absl::Status fault = op.Fail(
         "%s has shape %s, but the slopes must broadcast to the %s of %s",
         op.Name(1), op.shape(1), op.shape(0), op.Name(0));
+    if (!attributes.slopes_may_widen) return fault;
+    op.Warn(std::move(fault));
   }
-  return op.shape(0);
+  return attributes.slopes_may_widen ? shape : op.shape(0);
 }
 
 absl::Status CheckShifts(const OpContext& op,
@@ -122,45 +126,6 @@ absl::Status CheckConstantOperand(const OpContext& op) {
   return status.ok() ? status : op.Fail("%s", status.message());
 }
 
-// Unknown unless it is surely what the kernel computes.
-Dim Evaluate(BinaryFunction function, Dim a, Dim b) {
-  // Ways of dividing differ only below 0.
-  const bool divisible = a.value_or(0) >= 0 && b.value_or(1) > 0;
-  switch (function) {
-    case kAdd:
-      return a + b;
-    case kSub:
-      return b.is(INT64_MIN) ? Dim() : a - b;
-    case kMul:
-      return a * b;
-    case kDiv:
-      return divisible ? FloorDiv(a, b) : Dim();
-    case kFloorDiv:
-      return FloorDiv(a, b);
-    case kFloorMod:
-      return divisible ? a - FloorDiv(a, b) * b : Dim();
-    case kMaximum:
-    case kMinimum:
-      if (!a.is_constant() || !b.is_constant()) return a == b ? a : Dim();
-      return (a.value() > b.value()) == (function == kMaximum) ? a : b;
-    default:
-      return {};
-  }
-}
-
-// Shape arithmetic pairs equal lists, or a list with a single value.
-void TrackElements(OpContext& op, BinaryFunction function) {
-  const std::optional<Dims> a = op.TrackedElements(0);
-  const std::optional<Dims> b = op.TrackedElements(1);
-  if (!a || !b || a->empty() || b->empty()) return;
-  Dims result(std::max(a->size(), b->size()));
-  if (a->size() != b->size() && std::min(a->size(), b->size()) != 1) return;
-  for (size_t i = 0; i < result.size(); ++i)
-    result[i] = Unsaturated(
-        Evaluate(function, (*a)[i % a->size()], (*b)[i % b->size()]));
-  op.SetOutputElements(0, std::move(result));
-}
-
 }  // namespace
 
 absl::Status InferBinary(OpContext& op) {
@@ -176,7 +141,10 @@ absl::Status InferBinary(OpContext& op) {
   RETURN_IF_ERROR(UsesScales(op) ? CheckScales(op, function)
                                  : CheckScalesAgree(op, function));
   RETURN_IF_ERROR(CheckConstantOperand(op));
-  if (!clamps) TrackElements(op, function);
+  if (clamps) return absl::OkStatus();
+  TrackElementwise(op, [&](std::span<const Dim> x) {
+    return Evaluate(function, op.type(0), x[0], x[1]);
+  });
   return absl::OkStatus();
 }
 

@@ -23,13 +23,17 @@ absl::Status BadElement(const NodeView& node, int64_t index, double value,
 absl::Status CheckRightOperand(const NodeView& node, const std::byte* data,
                                int64_t count) {
   using enum BinaryFunction;
-  const BinaryFunction function = node.attrs<BinaryAttributes>().function;
+  const auto& attributes = node.attrs<BinaryAttributes>();
+  const BinaryFunction function = attributes.function;
   const Tensor& operand = node.input(1);
   const bool integers = kIntegerTypes.contains(operand.dtype);
   const bool divides =
       function == kFloorDiv ||
-      (integers && (function == kDiv || function == kFloorMod));
-  if (!divides && !(integers && function == kPow)) return absl::OkStatus();
+      (integers && (function == kDiv || function == kFloorMod ||
+                    function == kTruncatedMod));
+  const bool raises =
+      integers && function == kPow && !attributes.negative_exponents;
+  if (!divides && !raises) return absl::OkStatus();
 
   const int32_t zero = UsesScales(node) ? operand.quantization.zero_point() : 0;
   for (int64_t i = 0; i < count; ++i) {

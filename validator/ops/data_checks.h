@@ -19,7 +19,7 @@ namespace assay {
 inline constexpr int64_t kMaxElementsCheckedAtUpload = 4096;
 
 // Of a kBinary node: no divisor is 0 where the result has no infinity, and no
-// integer exponent is negative.
+// integer exponent is negative unless the node allows it.
 absl::Status CheckRightOperand(const NodeView& node, const std::byte* data,
                                int64_t count);
 

@@ -2,20 +2,71 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 #include <utility>
+#include <vector>
 
 #include "validator/ir/attributes/elementwise.h"
+#include "validator/ir/elements.h"
 #include "validator/ops/common.h"
 #include "validator/ops/families.h"
+#include "validator/ops/tracked_arithmetic.h"
 
 namespace assay {
 namespace {
 
 absl::Status InferSum(OpContext& op) {
-  for (int i = 1; i < op.input_count(); ++i)
-    RETURN_IF_ERROR(op.CheckSameType(i, 0));
-  ASSIGN_OR_RETURN(Shape shape, SharedShape(op, 0));
-  return op.SetOutput(0, op.type(0), std::move(shape));
+  const auto& attributes = op.attrs<SumAttributes>();
+  std::vector<int> inputs(op.input_count());
+  std::iota(inputs.begin(), inputs.end(), 0);
+  for (const int input : inputs) RETURN_IF_ERROR(op.CheckSameType(input, 0));
+  ASSIGN_OR_RETURN(Shape shape, attributes.broadcasts
+                                    ? BroadcastInputs(op, inputs)
+                                    : SharedShape(op, 0));
+  RETURN_IF_ERROR(op.SetOutput(0, op.type(0), std::move(shape)));
+  TrackElementwise(op, [&](std::span<const Dim> x) {
+    return std::accumulate(x.begin() + 1, x.end(), x[0], [&](Dim a, Dim b) {
+      return Evaluate(attributes.function, op.type(0), a, b);
+    });
+  });
+  return absl::OkStatus();
+}
+
+constexpr int kLow = 1;
+constexpr int kHigh = 2;
+
+void WarnIfBoundsCross(OpContext& op) {
+  for (const int bound : {kLow, kHigh}) {
+    if (!op.has_input(bound) || op.Constant(bound) == nullptr) return;
+  }
+  const double low = LoadNumber(op.type(kLow), op.Constant(kLow), 0);
+  const double high = LoadNumber(op.type(kHigh), op.Constant(kHigh), 0);
+  if (low > high) {
+    op.Warn(op.Fail(
+        "%s is %g, above the %g of %s, so every result is the upper bound",
+        op.Name(kLow), low, high, op.Name(kHigh)));
+  }
+}
+
+absl::Status InferClip(OpContext& op) {
+  for (const int bound : {kLow, kHigh}) {
+    if (!op.has_input(bound)) continue;
+    RETURN_IF_ERROR(op.CheckOneElement(bound));
+    if (op.shape(bound).has_rank())
+      RETURN_IF_ERROR(op.ShapeOfRank(bound, 0, 1).status());
+  }
+  WarnIfBoundsCross(op);
+  RETURN_IF_ERROR(op.SetOutput(0, op.type(0), op.shape(0)));
+  TrackElementwise(op, [&](std::span<const Dim> x) {
+    using enum BinaryFunction;
+    const Dim raised = op.has_input(kLow)
+                           ? Evaluate(kMaximum, op.type(0), x[0], x[kLow])
+                           : x[0];
+    return op.has_input(kHigh)
+               ? Evaluate(kMinimum, op.type(0), raised, x[kHigh])
+               : raised;
+  });
+  return absl::OkStatus();
 }
 
 absl::StatusOr<Shape> SelectShape(const OpContext& op) {
@@ -39,15 +90,25 @@ absl::StatusOr<Shape> SelectShape(const OpContext& op) {
       op.Name(0), condition, values);
 }
 
-absl::Status InferSelect(OpContext& op) {
+absl::Status CheckSelectTypes(const OpContext& op) {
   using enum DataType;
   RETURN_IF_ERROR(op.CheckType(0, {kBool}));
   RETURN_IF_ERROR(op.CheckType(
       1, (kIntegerTypes - kPackedTypes) | kFloatTypes |
              TypeSet{kBool, kFloat8E4M3, kFloat8E5M2, kComplex64}));
-  RETURN_IF_ERROR(op.CheckSameType(2, 1));
+  return op.CheckSameType(2, 1);
+}
+
+absl::Status InferSelect(OpContext& op) {
+  if (!op.typed_by_schema()) RETURN_IF_ERROR(CheckSelectTypes(op));
   ASSIGN_OR_RETURN(Shape shape, SelectShape(op));
   RETURN_IF_ERROR(SetOutputLike(op, 1, std::move(shape)));
+  if (op.attrs<SelectAttributes>().broadcasts) {
+    TrackElementwise(op, [](std::span<const Dim> x) {
+      if (x[0].is_constant()) return x[0].is(0) ? x[2] : x[1];
+      return x[1] == x[2] ? x[1] : Dim();
+    });
+  }
   return CheckSameQuantization(op, 2);
 }
 
@@ -65,11 +126,9 @@ absl::Status InferBucketize(OpContext& op) {
 }
 
 constexpr OpDefinition kOps[] = {
-    {OpKind::kUnary, InferUnary},
-    {OpKind::kBinary, InferBinary},
-    {OpKind::kSum, InferSum},
-    {OpKind::kSelect, InferSelect},
-    {OpKind::kBucketize, InferBucketize},
+    {OpKind::kUnary, InferUnary},   {OpKind::kBinary, InferBinary},
+    {OpKind::kSum, InferSum},       {OpKind::kClip, InferClip},
+    {OpKind::kSelect, InferSelect}, {OpKind::kBucketize, InferBucketize},
 };
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "validator/ops/families.h"
 #include "validator/ops/scale_checks.h"
 #include "validator/ops/scaled_forms.h"
+#include "validator/ops/tracked_arithmetic.h"
 
 namespace assay {
 namespace {
@@ -25,16 +26,37 @@ absl::Status CheckReduceScales(OpContext& op, Reduction reduction) {
   return CheckOperandScales(op, 1);
 }
 
-absl::StatusOr<Dims> ReducedShape(OpContext& op, bool keep_dims) {
-  ASSIGN_OR_RETURN(Dims input, op.RankedShape(kData));
-  // A scalar passes through whatever the axes are.
-  if (input.empty()) return input;
+// What holds of the result whatever the axes are.
+Shape ShapeBeforeAxes(const OpContext& op) {
+  const auto& attributes = op.attrs<ReduceAttributes>();
+  const Shape& input = op.shape(kData);
+  const Dim axes = op.shape(kAxes).ElementCount();
+  if (attributes.keep_dims) {
+    if (!input.has_rank()) return {};
+    Dims dims = input.dims();
+    std::ranges::replace_if(dims, [](Dim dim) { return !dim.is(1); }, Dim());
+    return dims;
+  }
+  if (axes.is(0) && attributes.all_by_default) return Shape::Scalar();
+  // Of several axes, some may be repeats.
+  return axes.is(1) && input.rank() > 0 ? Shape::OfRank(input.rank() - 1)
+                                        : Shape();
+}
+
+absl::StatusOr<std::vector<bool>> ReducedAxes(OpContext& op, int rank) {
+  const auto& attributes = op.attrs<ReduceAttributes>();
+  if (rank == 0 && !attributes.strict_axes) return std::vector<bool>();
   ASSIGN_OR_RETURN(const std::vector<int64_t> axes, op.Integers(kAxes));
-  std::vector<bool> reduced(input.size());
+  std::vector<bool> reduced(rank, axes.empty() && attributes.all_by_default);
   for (const int64_t listed : axes) {
-    ASSIGN_OR_RETURN(const int axis, op.Axis(listed, input.size()));
+    ASSIGN_OR_RETURN(const int axis, op.Axis(listed, rank));
     reduced[axis] = true;
   }
+  return reduced;
+}
+
+Dims ReducedShape(const Dims& input, const std::vector<bool>& reduced,
+                  bool keep_dims) {
   Dims result;
   for (size_t axis = 0; axis < input.size(); ++axis) {
     if (!reduced[axis] || keep_dims)
@@ -43,45 +65,51 @@ absl::StatusOr<Dims> ReducedShape(OpContext& op, bool keep_dims) {
   return result;
 }
 
-absl::Status InferReduce(OpContext& op) {
-  const auto& [reduction, keep_dims] = op.attrs<ReduceAttributes>();
-  RETURN_IF_ERROR(op.CheckType(kAxes, {DataType::kInt32}));
-  const Shape& input = op.shape(kData);
-  RETURN_IF_ERROR(op.SetOutput(
-      0, op.type(kData),
-      keep_dims && input.has_rank() ? Shape::OfRank(input.rank()) : Shape()));
-  RETURN_IF_ERROR(CheckReduceScales(op, reduction));
-  ASSIGN_OR_RETURN(Dims dims, ReducedShape(op, keep_dims));
-  RETURN_IF_ERROR(op.SetOutput(0, op.type(kData), std::move(dims)));
+absl::Status CheckAxesType(const OpContext& op) {
+  return op.typed_by_schema() ? absl::OkStatus()
+                              : op.CheckType(kAxes, {DataType::kInt32});
+}
 
-  // How converters count the elements of a shape.
-  const std::optional<Dims> elements = op.TrackedElements(kData);
-  if (elements && reduction == Reduction::kProd)
-    op.SetOutputElements(0, {Unsaturated(Product(*elements))});
+absl::Status InferReduce(OpContext& op) {
+  const auto& attributes = op.attrs<ReduceAttributes>();
+  RETURN_IF_ERROR(CheckAxesType(op));
+  if (attributes.strict_axes)
+    RETURN_IF_ERROR(op.ShapeOfRank(kAxes, 1).status());
+  RETURN_IF_ERROR(op.SetOutput(0, op.type(kData), ShapeBeforeAxes(op)));
+  RETURN_IF_ERROR(CheckReduceScales(op, attributes.reduction));
+  ASSIGN_OR_RETURN(const Dims input, op.RankedShape(kData));
+  ASSIGN_OR_RETURN(const std::vector<bool> reduced,
+                   ReducedAxes(op, input.size()));
+  RETURN_IF_ERROR(op.SetOutput(
+      0, op.type(kData), ReducedShape(input, reduced, attributes.keep_dims)));
+  TrackReduction(op, attributes.reduction,
+                 ReducedShape(input, reduced, /*keep_dims=*/true));
   return absl::OkStatus();
 }
 
 absl::Status InferArgReduce(OpContext& op) {
-  const DataType type = op.attrs<ArgReduceAttributes>().int64_indices
-                            ? DataType::kInt64
-                            : DataType::kInt32;
+  const auto& attributes = op.attrs<ArgReduceAttributes>();
+  const DataType type =
+      attributes.int64_indices ? DataType::kInt64 : DataType::kInt32;
   RETURN_IF_ERROR(op.CheckType(kAxes, kIndexTypes));
   RETURN_IF_ERROR(op.CheckOneElement(kAxes));
   RETURN_IF_ERROR(op.CheckOutputType(0, {type}));
   ASSIGN_OR_RETURN(Dims dims, op.ShapeOfRank(kData, 1, INT32_MAX));
-  RETURN_IF_ERROR(op.SetOutput(0, type, Shape::OfRank(dims.size() - 1)));
+  RETURN_IF_ERROR(op.SetOutput(
+      0, type, Shape::OfRank(dims.size() - (attributes.keep_dims ? 0 : 1))));
   ASSIGN_OR_RETURN(const int64_t listed, op.Integer(kAxes));
   ASSIGN_OR_RETURN(const int axis, op.Axis(listed, dims.size()));
   if (dims[axis].is(0)) {
     return op.Fail("%s has shape %s, so axis %d has no element to choose",
                    op.Name(kData), op.shape(kData), axis);
   }
-  dims.erase(dims.begin() + axis);
+  dims[axis] = 1;
+  if (!attributes.keep_dims) dims.erase(dims.begin() + axis);
   return op.SetOutput(0, type, std::move(dims));
 }
 
 absl::Status InferCumSum(OpContext& op) {
-  RETURN_IF_ERROR(op.CheckType(kAxes, {DataType::kInt32}));
+  RETURN_IF_ERROR(CheckAxesType(op));
   RETURN_IF_ERROR(op.SetOutput(0, op.type(kData), op.shape(kData)));
   ASSIGN_OR_RETURN(const Dims dims, op.ShapeOfRank(kData, 1, INT32_MAX));
   ASSIGN_OR_RETURN(const int64_t axis, op.Integer(kAxes));

@@ -51,7 +51,8 @@ bool ReduceUsesScales(const NodeView& node) {
 }  // namespace
 
 bool UsesScales(const NodeView& node) {
-  if (!kQuantizedTypes.contains(node.input(0).dtype)) return false;
+  if (node.typed_by_schema() || !kQuantizedTypes.contains(node.input(0).dtype))
+    return false;
   if (node.kind() == OpKind::kUnary) return UnaryUsesScales(node);
   return node.kind() == OpKind::kBinary ? BinaryUsesScales(node)
                                         : ReduceUsesScales(node);

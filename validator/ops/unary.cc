@@ -4,6 +4,7 @@
 #include "validator/ops/elementwise.h"
 #include "validator/ops/scale_checks.h"
 #include "validator/ops/scaled_forms.h"
+#include "validator/ops/tracked_arithmetic.h"
 
 namespace assay {
 namespace {
@@ -65,13 +66,25 @@ void WarnIfNegationIsOff(OpContext& op) {
                 op.OutputName(), to.ToString(), op.Name(0), from.ToString()));
 }
 
+absl::Status CheckParameters(const OpContext& op) {
+  const auto& attributes = op.attrs<UnaryAttributes>();
+  if (!std::isfinite(attributes.alpha))
+    return op.Fail("alpha is %g but must be finite", attributes.alpha);
+  if (attributes.function == kCelu && attributes.alpha == 0)
+    return op.Fail("alpha is 0, but the input is divided by it");
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::Status InferUnary(OpContext& op) {
-  const auto& [function, alpha] = op.attrs<UnaryAttributes>();
-  if (!std::isfinite(alpha))
-    return op.Fail("alpha is %g but must be finite", alpha);
-  RETURN_IF_ERROR(op.SetOutput(0, op.type(0), op.shape(0)));
+  const UnaryFunction function = op.attrs<UnaryAttributes>().function;
+  RETURN_IF_ERROR(CheckParameters(op));
+  RETURN_IF_ERROR(op.SetOutput(
+      0, IsPredicate(function) ? DataType::kBool : op.type(0), op.shape(0)));
+  TrackElementwise(op, [&](std::span<const Dim> x) {
+    return Evaluate(function, op.type(0), x[0]);
+  });
   if (UsesScales(op)) return CheckScales(op, function);
   if (function == kNeg && kQuantizedTypes.contains(op.type(0)))
     WarnIfNegationIsOff(op);

@@ -6,7 +6,6 @@
 #include "backends/opencl/operators/box.h"
 #include "backends/opencl/operators/common.h"
 #include "backends/reference/quantized_mean.h"
-#include "validator/ir/elements.h"
 
 namespace assay::opencl {
 namespace {
@@ -24,19 +23,6 @@ absl::Status SupportsReduce(const NodeView& node,
     return Decline("it takes only constant axes");
   }
   return SupportsBox(node.input(0));
-}
-
-// For each axis of the input, whether it is reduced.
-std::vector<bool> ReducedAxes(const NodeView& node) {
-  const int rank = node.input(0).shape.rank();
-  const Tensor& axes = node.input(kAxes);
-  const int64_t count = Product(axes.shape.extents());
-  std::vector<bool> reduced(rank);
-  for (int64_t i = 0; rank > 0 && i < count; ++i) {
-    reduced[(LoadInteger(axes.dtype, axes.data.data(), i) + rank) % rank] =
-        true;
-  }
-  return reduced;
 }
 
 SumParameters ArithmeticOf(const Operands& operands) {
@@ -68,8 +54,8 @@ absl::StatusOr<Planner> CompileReduce(const NodeView& node, Device& device) {
   ASSIGN_OR_RETURN(cl_program program,
                    ProgramFor(node, source::kReduction, device));
   ASSIGN_OR_RETURN(const Place input, PlaceInput(node, 0, device));
-  return [=, reduced = ReducedAxes(node)](const Operands& operands,
-                                          Plan& plan) {
+  return [=, reduced = ConstantReducedAxes(node)](const Operands& operands,
+                                                  Plan& plan) {
     // With an empty input, every result has no terms.
     BoxLayout results = BoxLayout::Of(Region::Whole(operands.output().dims));
     BoxLayout terms = {};

@@ -70,6 +70,11 @@ absl::Status MulOrDiv(OperatorReader& reader, Node& node) {
   return absl::OkStatus();
 }
 
+absl::Status AddN(OperatorReader& /*reader*/, Node& node) {
+  node.attributes = SumAttributes{};
+  return absl::OkStatus();
+}
+
 template <bool kBroadcasts>
 absl::Status Select(OperatorReader& /*reader*/, Node& node) {
   node.attributes = SelectAttributes{.broadcasts = kBroadcasts};
@@ -189,7 +194,7 @@ constexpr OperatorRow kRows[] = {
      Rule::kBinary,
      {2, Arity::kAny},
      1,
-     nullptr,
+     AddN,
      {.types = kFloatOrInt}},
     {"SELECT", OpKind::kSelect, Rule::kSelect, 3, 1, Select<false>},
     {"SELECT_V2", OpKind::kSelect, Rule::kSelect, 3, 1, Select<true>},
