@@ -39,7 +39,7 @@ bool HasSingleMultiplier(const NodeView& layer) {
 
 Activation LayerActivation(const NodeView& layer) {
   if (IsConvolution(layer)) return layer.attrs<ConvAttributes>().activation;
-  if (layer.kind() == OpKind::kMatMul) return Activation::kNone;
+  if (layer.kind() != OpKind::kFullyConnected) return Activation::kNone;
   return layer.attrs<FullyConnectedAttributes>().activation;
 }
 

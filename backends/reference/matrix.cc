@@ -1,48 +1,13 @@
-#include "validator/ir/attributes/matrix.h"
+#include "backends/reference/matrix.h"
 
-#include <numeric>
-#include <vector>
+#include <cmath>
 
 #include "backends/reference/families.h"
-#include "backends/reference/weighted_layer.h"
+#include "backends/reference/wide_values.h"
 #include "validator/ir/elements.h"
 
 namespace assay::reference {
 namespace {
-
-// [rows, depth] by [units, depth] gives [rows, units].
-struct ProductSize {
-  int64_t rows;
-  int64_t depth;
-  int64_t units;
-};
-
-// Which matrix of each operand's stack takes part.
-struct MatrixIndices {
-  int64_t input = 0;
-  int64_t weights = 0;
-  int64_t output = 0;
-};
-
-template <typename Layer>
-absl::Status Multiply(KernelContext& context, const Layer& layer,
-                      ProductSize size, MatrixIndices matrix = {}) {
-  using Sum = typename Layer::Sum;
-  const auto [rows, depth, units] = size;
-  std::vector<Sum> sums(units);
-  for (int64_t row = 0; row < rows; ++row) {
-    RETURN_IF_ERROR(context.CheckRunning());
-    const int64_t input_row = matrix.input * rows + row;
-    const auto* input = layer.input() + input_row * depth;
-    for (int64_t unit = 0; unit < units; ++unit) {
-      sums[unit] = std::inner_product(
-          input, input + depth,
-          layer.weights() + (matrix.weights * units + unit) * depth, Sum{0});
-    }
-    layer.Store(matrix.output * rows + row, input_row, sums);
-  }
-  return absl::OkStatus();
-}
 
 // Element `index` of the table of scales or zero points in tensor `id`.
 float BlockParameter(const NodeView& node, TensorId id, int64_t index) {
@@ -69,21 +34,31 @@ float BlockwiseSum(const NodeView& node, const int16_t* input,
   return total;
 }
 
-absl::Status MultiplyBlockwise(KernelContext& context, const LayerPlan& plan,
-                               ProductSize size) {
-  RETURN_IF_ERROR(ChargeLayer(context, plan));
-  const IntegerLayer layer(context, plan);
-  const FloatOutput output(context, size.units);
-  for (int64_t row = 0; row < size.rows; ++row) {
+absl::Status MultiplyBlockwise(KernelContext& context,
+                               const MatrixProduct& product) {
+  RETURN_IF_ERROR(ChargeLayer(context, product.plan()));
+  const IntegerLayer layer(context, product.plan());
+  const FloatOutput output(context);
+  const int64_t depth = product.plan().row_size;
+  const int64_t units = product.plan().channels.count;
+  for (int64_t row = 0; row < product.rows(); ++row) {
     RETURN_IF_ERROR(context.CheckRunning());
-    for (int64_t unit = 0; unit < size.units; ++unit) {
+    for (int64_t unit = 0; unit < units; ++unit) {
       const float sum =
-          BlockwiseSum(context.node(), layer.input() + row * size.depth,
-                       layer.weights(), unit, size.depth);
-      output.Store(row, unit, sum * layer.row_scale(row));
+          BlockwiseSum(context.node(), layer.input() + row * depth,
+                       layer.weights(), unit, depth);
+      output.Store(row * units + unit, unit, sum * layer.row_scale(row));
     }
   }
   return absl::OkStatus();
+}
+
+absl::Status Multiply(KernelContext& context, MatrixProduct product) {
+  if (ArithmeticOf(context.node()) == LayerArithmetic::kBlockwise)
+    return MultiplyBlockwise(context, product);
+  return WithLayer(context, product.plan(), [&](const auto& layer) {
+    return product.Run(context, layer);
+  });
 }
 
 std::vector<std::byte> Unshuffle(const TensorView& weights) {
@@ -108,70 +83,104 @@ absl::Status RunFullyConnected(KernelContext& context) {
     unshuffled = Unshuffle(weights);
     weights.data = unshuffled.data();
   }
-  const ProductSize size = {.rows = context.output().count() / weights.dims[0],
-                            .depth = weights.dims[1],
-                            .units = weights.dims[0]};
-  const LayerPlan plan = {.input = {context.input(kLayerInput)},
-                          .weights = {weights},
-                          .channels = size.units,
-                          .row_size = size.depth};
-  if (ArithmeticOf(context.node()) == LayerArithmetic::kBlockwise)
-    return MultiplyBlockwise(context, plan, size);
-  return WithLayer(context, plan, [&](const auto& layer) {
-    return Multiply(context, layer, size);
-  });
-}
-
-LayerOperand Matrices(const TensorView& stack, bool transposed) {
-  if (!transposed) return {stack};
-  return {stack, stack.dims.end()[-2], stack.dims.back()};
-}
-
-// The matrix of `stack` that is broadcast to the `index`-th one of `output`.
-int64_t SourceMatrix(const Extents& stack, const Extents& output,
-                     int64_t index) {
-  int64_t source = 0;
-  int64_t stride = 1;
-  for (int64_t back = 3; back <= std::ssize(stack); ++back) {
-    const int64_t extent = stack.end()[-back];
-    if (extent > 1) source += index % extent * stride;
-    index /= output.end()[-back];
-    stride *= extent;
-  }
-  return source;
+  return Multiply(context, {context, weights});
 }
 
 absl::Status RunMatMul(KernelContext& context) {
-  const auto& attributes = context.attrs<MatMulAttributes>();
-  const TensorView& a = context.input(kLayerInput);
-  const TensorView& b = context.input(kLayerWeights);
-  const Extents& output = context.output().dims;
-  const ProductSize size = {
-      .rows = output.end()[-2],
-      .depth = a.dims.end()[attributes.transpose_a ? -2 : -1],
-      .units = output.back()};
-  const LayerPlan plan = {.input = Matrices(a, attributes.transpose_a),
-                          .weights = Matrices(b, !attributes.transpose_b),
-                          .channels = size.units,
-                          .row_size = size.depth};
-  const int64_t count = Product(std::span(output).first(output.size() - 2));
-  return WithLayer(context, plan, [&](const auto& layer) {
-    for (int64_t i = 0; i < count; ++i) {
-      RETURN_IF_ERROR(Multiply(context, layer, size,
-                               {.input = SourceMatrix(a.dims, output, i),
-                                .weights = SourceMatrix(b.dims, output, i),
-                                .output = i}));
-    }
-    return absl::OkStatus();
+  return Multiply(context, {context, context.attrs<MatMulAttributes>(),
+                            context.input(kLayerWeights)});
+}
+
+// Turns the product in the output into alpha * product + beta * c.
+template <typename Wide>
+void ScaleAndAdd(const Operands& operands) {
+  const auto& attributes = operands.attrs<GemmAttributes>();
+  const TensorView& output = operands.output();
+  const auto alpha = static_cast<Wide>(attributes.alpha);
+  const auto beta = static_cast<Wide>(attributes.beta);
+  MapElements<Wide>(output, output,
+                    [&](Wide sum) { return Times(alpha, sum); });
+  if (!operands.has_input(kLayerBias) || beta == 0) return;
+  const TensorView& addend = operands.input(kLayerBias);
+  StridedWalk walk = StridedWalk::Broadcasting(addend.dims, output.dims);
+  MapElements<Wide>(output, output, [&](Wide sum) {
+    return Plus(sum, Times(beta, Load<Wide>(addend, walk.Next())));
   });
 }
 
+absl::Status RunGemm(KernelContext& context) {
+  RETURN_IF_ERROR(
+      Multiply(context, {context, context.attrs<GemmAttributes>().product,
+                         context.input(kLayerWeights)}));
+  Widen(context.output().dtype,
+        [&]<typename Wide>() { ScaleAndAdd<Wide>(context); });
+  return absl::OkStatus();
+}
+
+// The specification does not say how a fraction of an integer is rounded.
+absl::Status SupportsGemm(const NodeView& node) {
+  const auto& attributes = node.attrs<GemmAttributes>();
+  const auto is_whole = [](float factor) {
+    return factor == std::trunc(factor) && std::abs(factor) < 0x1p63F;
+  };
+  if (kFloatTypes.contains(node.output().dtype) ||
+      (is_whole(attributes.alpha) && is_whole(attributes.beta))) {
+    return absl::OkStatus();
+  }
+  return Decline("it scales integers only by a whole alpha and beta");
+}
+
 constexpr KernelEntry kKernels[] = {
-    {OpKind::kFullyConnected, RunFullyConnected},
-    {OpKind::kMatMul, RunMatMul},
+    {OpKind::kFullyConnected, HalvesWidened<RunFullyConnected>},
+    {OpKind::kMatMul, HalvesWidened<RunMatMul>},
+    {OpKind::kGemm, HalvesWidened<RunGemm>, SupportsGemm},
 };
 
+// The axes before the last two.
+Extents BatchOf(const TensorView& stack) {
+  return {stack.dims.begin(), stack.dims.end() - std::min(stack.rank(), 2)};
+}
+
+// The extent of a stack's matrices that a product keeps.
+int64_t KeptExtent(const TensorView& stack, bool last) {
+  return stack.rank() == 1 ? 1 : stack.dims.end()[last ? -1 : -2];
+}
+
+LayerPlan PlanProduct(const MatMulAttributes& attributes,
+                      const TensorView& input, const TensorView& weights) {
+  const bool transposed = attributes.transpose_a && input.rank() > 1;
+  const int64_t depth = input.dims.end()[transposed ? -2 : -1];
+  return {.input = transposed ? LayerOperand{input, depth, input.dims.back()}
+                              : LayerOperand{input},
+          .weights = {weights},
+          .channels = {KeptExtent(weights, !attributes.transpose_b)},
+          .row_size = depth};
+}
+
 }  // namespace
+
+MatrixProduct::MatrixProduct(const Operands& operands,
+                             const MatMulAttributes& attributes,
+                             const TensorView& weights)
+    : plan_(PlanProduct(attributes, operands.input(0), weights)),
+      rows_(KeptExtent(operands.input(0), attributes.transpose_a)),
+      units_first_(attributes.transpose_b) {
+  const Extents input_batch = BatchOf(operands.input(0));
+  const Extents weights_batch = BatchOf(weights);
+  Extents batch = operands.output().dims;
+  batch.resize(std::max(input_batch.size(), weights_batch.size()));
+  inputs_ = StridedWalk::Broadcasting(input_batch, batch);
+  weights_ = StridedWalk::Broadcasting(weights_batch, batch);
+}
+
+MatrixProduct::MatrixProduct(const Operands& operands,
+                             const TensorView& weights)
+    : plan_{.input = {operands.input(0)},
+            .weights = {weights},
+            .channels = {weights.dims[0]},
+            .row_size = weights.dims[1]},
+      rows_(operands.output().count() / weights.dims[0]),
+      units_first_(true) {}
 
 std::span<const KernelEntry> MatrixKernels() { return kKernels; }
 

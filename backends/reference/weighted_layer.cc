@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <type_traits>
 
 #include "backends/reference/hybrid.h"
 #include "backends/reference/temporary_memory.h"
@@ -12,32 +13,16 @@
 namespace assay::reference {
 namespace {
 
-bool IsTransposed(const LayerOperand& operand) {
-  return operand.transposed_rows > 1 && operand.transposed_columns > 1;
-}
-
-// `load(i)` for each element of the operand, in the order that it asks for.
-template <typename T, typename Load>
-std::vector<T> Arrange(const LayerOperand& operand, const Load& load) {
-  const int64_t count = operand.tensor.count();
-  std::vector<T> arranged(count);
-  const int64_t rows = IsTransposed(operand) ? operand.transposed_rows : count;
-  const int64_t columns =
-      IsTransposed(operand) ? operand.transposed_columns : 1;
-  T* next = arranged.data();
-  for (int64_t matrix = 0; matrix < count; matrix += rows * columns) {
-    for (int64_t column = 0; column < columns; ++column) {
-      for (int64_t row = 0; row < rows; ++row)
-        *next++ = static_cast<T>(load(matrix + row * columns + column));
-    }
-  }
-  return arranged;
+// What a kGemm adds is not one number for each channel.
+bool HasBias(const Operands& operands) {
+  return operands.has_input(kLayerBias) &&
+         operands.node().kind() != OpKind::kGemm;
 }
 
 // The operand's own elements, or a transposed copy that `storage` holds.
 const float* Floats(const LayerOperand& operand, std::vector<float>& storage) {
   const auto* stored = operand.tensor.as<const float>();
-  if (!IsTransposed(operand)) return stored;
+  if (!operand.transposed()) return stored;
   storage = Arrange<float>(operand, [&](int64_t i) { return stored[i]; });
   return storage.data();
 }
@@ -68,6 +53,18 @@ std::vector<int16_t> Signed(const LayerOperand& operand) {
                   /*zero_point=*/0);
 }
 
+// `activation` is a clamp.
+double Activated(Activation activation, double value) {
+  const FloatRange clamp = ActivationRange(activation);
+  return std::clamp<double>(value, clamp.min, clamp.max);
+}
+
+template <typename Wide>
+std::vector<Wide> Widened(const LayerOperand& operand) {
+  return Arrange<Wide>(
+      operand, [&](int64_t i) { return Load<Wide>(operand.tensor, i); });
+}
+
 std::vector<int64_t> IntegerBias(const Operands& operands, int64_t channels) {
   std::vector<int64_t> bias(channels);
   if (!operands.has_input(kLayerBias)) return bias;
@@ -79,43 +76,43 @@ std::vector<int64_t> IntegerBias(const Operands& operands, int64_t channels) {
 
 }  // namespace
 
-FloatOutput::FloatOutput(const Operands& operands, int64_t channels)
-    : bias_(operands.has_input(kLayerBias)
-                ? operands.input(kLayerBias).as<const float>()
-                : nullptr),
+FloatOutput::FloatOutput(const Operands& operands)
+    : bias_(HasBias(operands) ? operands.input(kLayerBias).as<const float>()
+                              : nullptr),
       activation_(LayerActivation(operands.node())),
       clamp_(ActivationRange(activation_)),
-      output_(operands.output().as<float>()),
-      channels_(channels) {}
+      output_(operands.output().as<float>()) {}
 
-void FloatOutput::Store(int64_t position, int64_t channel, float sum) const {
+void FloatOutput::Store(int64_t index, int64_t channel, float sum) const {
   float value = bias_ == nullptr ? sum : sum + bias_[channel];
   if (activation_ == Activation::kTanh) value = std::tanh(value);
   if (activation_ == Activation::kSignBit) value = std::signbit(value) ? 1 : 0;
-  output_[position * channels_ + channel] =
-      std::clamp(value, clamp_.min, clamp_.max);
+  output_[index] = std::clamp(value, clamp_.min, clamp_.max);
 }
 
 FloatLayer::FloatLayer(const Operands& operands, const LayerPlan& plan)
     : input_(Floats(plan.input, transposed_input_)),
       weights_(Floats(plan.weights, transposed_weights_)),
-      output_(operands, plan.channels) {}
+      channels_(plan.channels),
+      output_(operands) {}
 
 void FloatLayer::Store(int64_t position, int64_t /*row*/,
                        std::span<const Sum> sums) const {
-  for (size_t channel = 0; channel < sums.size(); ++channel)
-    output_.Store(position, channel, sums[channel]);
+  const int64_t first = channels_.First(position);
+  for (int64_t channel = 0; channel < channels_.count; ++channel)
+    output_.Store(first + channel * channels_.stride, channel, sums[channel]);
 }
 
 IntegerLayer::IntegerLayer(const Operands& operands, const LayerPlan& plan)
     : operands_(operands),
+      channels_(plan.channels),
       arithmetic_(ArithmeticOf(operands.node())),
-      float_output_(operands, plan.channels) {
+      float_output_(operands) {
   if (arithmetic_ == LayerArithmetic::kQuantized) {
     input_ = Centred(plan.input);
     weights_ = Centred(plan.weights);
-    bias_ = IntegerBias(operands, plan.channels);
-    requantization_ = RequantizationOf(operands.node(), plan.channels);
+    bias_ = IntegerBias(operands, channels_.count);
+    requantization_ = RequantizationOf(operands.node(), channels_.count);
     return;
   }
   weights_ = Signed(plan.weights);
@@ -145,10 +142,10 @@ void IntegerLayer::QuantizeInput(const LayerPlan& plan) {
 void IntegerLayer::Store(int64_t position, int64_t row,
                          std::span<const Sum> sums) const {
   const Quantization& weights = *operands_.input(kLayerWeights).quantization;
-  const int64_t channels = std::ssize(sums);
-  for (int64_t channel = 0; channel < channels; ++channel) {
+  const int64_t first = channels_.First(position);
+  for (int64_t channel = 0; channel < channels_.count; ++channel) {
     const int64_t sum = sums[channel];
-    const int64_t index = position * channels + channel;
+    const int64_t index = first + channel * channels_.stride;
     if (arithmetic_ == LayerArithmetic::kQuantized) {
       StoreInteger(
           operands_.output(), index,
@@ -157,19 +154,55 @@ void IntegerLayer::Store(int64_t position, int64_t row,
       StoreInteger(operands_.output(), index, sum);
     } else {
       const float scale = row_scale(row) * weights.scale(channel);
-      float_output_.Store(position, channel, static_cast<float>(sum) * scale);
+      float_output_.Store(index, channel, static_cast<float>(sum) * scale);
     }
   }
+}
+
+template <typename Wide>
+WideLayer<Wide>::WideLayer(const Operands& operands, const LayerPlan& plan)
+    : operands_(operands),
+      channels_(plan.channels),
+      input_(Widened<Wide>(plan.input)),
+      weights_(Widened<Wide>(plan.weights)) {}
+
+template <typename Wide>
+void WideLayer<Wide>::Store(int64_t position, int64_t /*row*/,
+                            std::span<const Sum> sums) const {
+  const int64_t first = channels_.First(position);
+  for (int64_t channel = 0; channel < channels_.count; ++channel) {
+    Wide sum = sums[channel];
+    if (HasBias(operands_))
+      sum += Load<Wide>(operands_.input(kLayerBias), channel);
+    if constexpr (std::is_floating_point_v<Wide>) {
+      sum = Activated(LayerActivation(operands_.node()), sum);
+    }
+    reference::Store(operands_.output(), first + channel * channels_.stride,
+                     sum);
+  }
+}
+
+template class WideLayer<double>;
+template class WideLayer<uint64_t>;
+
+bool HasWideLayer(const NodeView& node) {
+  const DataType type = node.input(kLayerWeights).dtype;
+  return type != DataType::kFloat32 && BitWidth(type) >= 32;
 }
 
 absl::Status ChargeLayer(KernelContext& context, const LayerPlan& plan) {
   const LayerArithmetic arithmetic = ArithmeticOf(context.node());
   // The sums, the bias and the multipliers.
-  int64_t bytes = plan.channels * (2 * sizeof(int64_t) + sizeof(Multiplier));
+  int64_t bytes =
+      plan.channels.count * (2 * sizeof(int64_t) + sizeof(Multiplier));
   for (const LayerOperand& operand : {plan.input, plan.weights}) {
     const int64_t count = operand.tensor.count();
-    if (arithmetic != LayerArithmetic::kFloat) bytes += count * sizeof(int16_t);
-    if (operand.tensor.dtype == DataType::kFloat32 && IsTransposed(operand))
+    if (HasWideLayer(context.node())) {
+      bytes += count * sizeof(uint64_t);
+    } else if (arithmetic != LayerArithmetic::kFloat) {
+      bytes += count * sizeof(int16_t);
+    }
+    if (operand.tensor.dtype == DataType::kFloat32 && operand.transposed())
       bytes += count * sizeof(float);
   }
   if (arithmetic != LayerArithmetic::kFloat &&

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "backends/kernel.h"
+#include "backends/reference/channel_order.h"
 #include "backends/reference/layer_parameters.h"
 
 namespace assay::reference {
@@ -20,13 +21,34 @@ struct LayerOperand {
   // Its elements are matrices of this size, each of which is transposed.
   int64_t transposed_rows = 1;
   int64_t transposed_columns = 1;
+
+  bool transposed() const {
+    return transposed_rows > 1 && transposed_columns > 1;
+  }
 };
+
+// `load(i)` for each element of the operand, in the order that it asks for.
+template <typename T, typename Load>
+std::vector<T> Arrange(const LayerOperand& operand, const Load& load) {
+  const int64_t count = operand.tensor.count();
+  std::vector<T> arranged(count);
+  const int64_t rows = operand.transposed() ? operand.transposed_rows : count;
+  const int64_t columns = operand.transposed() ? operand.transposed_columns : 1;
+  T* next = arranged.data();
+  for (int64_t matrix = 0; matrix < count; matrix += rows * columns) {
+    for (int64_t column = 0; column < columns; ++column) {
+      for (int64_t row = 0; row < rows; ++row)
+        *next++ = static_cast<T>(load(matrix + row * columns + column));
+    }
+  }
+  return arranged;
+}
 
 struct LayerPlan {
   LayerOperand input;
   LayerOperand weights;
-  // The output's last extent.
-  int64_t channels = 0;
+  // Of the output.
+  ChannelOrder channels;
   // For a hybrid layer: how many input elements share a scale, and the groups
   // of a convolution.
   int64_t row_size = 0;
@@ -36,16 +58,15 @@ struct LayerPlan {
 // Adds the bias to real sums, applies the activation and writes float32.
 class FloatOutput {
  public:
-  FloatOutput(const Operands& operands, int64_t channels);
+  explicit FloatOutput(const Operands& operands);
 
-  void Store(int64_t position, int64_t channel, float sum) const;
+  void Store(int64_t index, int64_t channel, float sum) const;
 
  private:
   const float* bias_;
   Activation activation_;
   FloatRange clamp_;
   float* output_;
-  int64_t channels_;
 };
 
 class FloatLayer {
@@ -66,6 +87,7 @@ class FloatLayer {
   std::vector<float> transposed_weights_;
   const float* input_;
   const float* weights_;
+  ChannelOrder channels_;
   FloatOutput output_;
 };
 
@@ -89,6 +111,7 @@ class IntegerLayer {
   void QuantizeInput(const LayerPlan& plan);
 
   const Operands& operands_;
+  ChannelOrder channels_;
   LayerArithmetic arithmetic_;
   std::vector<int16_t> input_;
   std::vector<int16_t> weights_;
@@ -100,6 +123,29 @@ class IntegerLayer {
   Requantization requantization_;
 };
 
+// Computes in `Wide`: double, or uint64_t for integers of 32 and 64 bits.
+template <typename Wide>
+class WideLayer {
+ public:
+  using Sum = Wide;
+
+  WideLayer(const Operands& operands, const LayerPlan& plan);
+
+  const Wide* input() const { return input_.data(); }
+  const Wide* weights() const { return weights_.data(); }
+
+  void Store(int64_t position, int64_t row, std::span<const Sum> sums) const;
+
+ private:
+  const Operands& operands_;
+  ChannelOrder channels_;
+  std::vector<Wide> input_;
+  std::vector<Wide> weights_;
+};
+
+// Whether the node's layer is a WideLayer.
+bool HasWideLayer(const NodeView& node);
+
 // Counts the memory that the node's layer takes against the run's limit.
 absl::Status ChargeLayer(KernelContext& context, const LayerPlan& plan);
 
@@ -108,9 +154,13 @@ template <typename Body>
 absl::Status WithLayer(KernelContext& context, const LayerPlan& plan,
                        const Body& body) {
   RETURN_IF_ERROR(ChargeLayer(context, plan));
-  if (ArithmeticOf(context.node()) == LayerArithmetic::kFloat)
-    return body(FloatLayer(context, plan));
-  return body(IntegerLayer(context, plan));
+  const bool real = ArithmeticOf(context.node()) == LayerArithmetic::kFloat;
+  if (HasWideLayer(context.node())) {
+    return real ? body(WideLayer<double>(context, plan))
+                : body(WideLayer<uint64_t>(context, plan));
+  }
+  return real ? body(FloatLayer(context, plan))
+              : body(IntegerLayer(context, plan));
 }
 
 }  // namespace assay::reference

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <numeric>
 
+#include "backends/reference/channel_order.h"
+#include "base/saturating.h"
+
 namespace assay::reference {
 namespace {
 
@@ -13,44 +16,53 @@ int64_t StepsToCover(int64_t distance, int64_t step) {
 
 }  // namespace
 
-absl::Status SupportsWindow(const SlidingWindow& window) {
-  if (window.layout == Layout::kChannelsLast &&
-      window.axes.size() <= WindowTaps::kMostAxes) {
-    return absl::OkStatus();
-  }
-  return Decline("it takes up to %d spatial axes, with the channels last",
-                 WindowTaps::kMostAxes);
-}
-
-WindowTaps::WindowTaps(const Operands& operands, const SlidingWindow& window,
-                       std::span<const int64_t> extents)
-    : transposed_(operands.node().kind() == OpKind::kTransposeConv) {
-  const Extents& output = operands.output().dims;
-  output_pixels_ = Product(std::span(output).first(output.size() - 1));
+WindowTaps::WindowTaps(const SlidingWindow& window,
+                       std::span<const int64_t> extents, const Extents& input,
+                       const Extents& output, bool transposed)
+    : transposed_(transposed), output_pixels_(output[0]) {
   const int rank = static_cast<int>(extents.size());
+  const SlidingWindow ranked = window.WithRank(rank);
   for (int i = 0; i < rank; ++i) {
-    const int64_t in = operands.input(0).dims[i + 1];
-    const int64_t out = output[i + 1];
-    axes_[kMostAxes - rank + i] = {
-        .input = in,
-        .output = out,
-        .window = extents[i],
-        .stride = window.axes[i].stride,
-        .dilation = window.axes[i].dilation,
-        .pad_before = transposed_ ? window.PadBefore(i, out, extents[i], in)
-                                  : window.PadBefore(i, in, extents[i], out)};
+    const WindowAxis& along = ranked.axes[i];
+    const int64_t in = SpatialExtents(input, window.layout)[i];
+    const int64_t out = SpatialExtents(output, window.layout)[i];
+    output_pixels_ *= out;
+    axes_.push_back(
+        {.input = in,
+         .output = out,
+         .window = extents[i],
+         .stride = along.stride,
+         .dilation = along.dilation,
+         .pad_before = transposed ? ranked.PadBefore(i, out, extents[i], in)
+                                  : ranked.PadBefore(i, in, extents[i], out),
+         // Enough for any window that starts before the end of the input.
+         .pad_after = window.same_padding ? extents[i] * along.dilation
+                                          : along.pad_after});
   }
 }
 
 void WindowTaps::MoveTo(int64_t output_pixel) {
-  for (int i = kMostAxes - 1; i >= 0; --i) {
-    Axis& axis = axes_[i];
-    const int64_t position = output_pixel % axis.output;
-    axis.taps =
-        transposed_ ? axis.TransposedTapsAt(position) : axis.TapsAt(position);
-    output_pixel /= axis.output;
+  count_ = 1;
+  for (auto axis = axes_.rbegin(); axis != axes_.rend(); ++axis) {
+    const int64_t position = output_pixel % axis->output;
+    axis->taps =
+        transposed_ ? axis->TransposedTapsAt(position) : axis->TapsAt(position);
+    count_ *= axis->taps.count;
+    output_pixel /= axis->output;
   }
   image_ = output_pixel;
+}
+
+int64_t WindowTaps::PaddedCount() const {
+  int64_t count = 1;
+  for (const Axis& axis : axes_) {
+    const auto [input, window] = axis.taps.first;
+    const int64_t origin = input - window * axis.dilation;
+    const int64_t room = axis.input + axis.pad_after - origin;
+    count = SaturatingMul(
+        count, std::min(axis.window, StepsToCover(room, axis.dilation)));
+  }
+  return count;
 }
 
 WindowTaps::Taps WindowTaps::Axis::TapsAt(int64_t position) const {
@@ -66,6 +78,7 @@ WindowTaps::Taps WindowTaps::Axis::TapsAt(int64_t position) const {
 // position k of the window.
 WindowTaps::Taps WindowTaps::Axis::TransposedTapsAt(int64_t position) const {
   const int64_t padded = position + pad_before;
+  if (padded < 0) return {};
   const int64_t end = std::min(input, padded / stride + 1);
   int64_t first = StepsToCover(padded - (window - 1) * dilation, stride);
   while (first < end && (padded - first * stride) % dilation != 0) ++first;

@@ -1,4 +1,7 @@
-#include "validator/ir/attributes/convolution.h"
+#include "validator/ops/convolution.h"
+
+#include <algorithm>
+#include <utility>
 
 #include "validator/ops/families.h"
 #include "validator/ops/sliding_window.h"
@@ -47,29 +50,12 @@ struct FilterShape {
   Dims extents;
 };
 
-// Also checks the types and the scales of all that the filter meets.
-absl::StatusOr<FilterShape> CheckFilter(const OpContext& op) {
-  const auto& attributes = op.attrs<ConvAttributes>();
-  const FilterAxes axes = attributes.filter_axes();
-  const int spatial_rank = static_cast<int>(attributes.window.axes.size());
-  ASSIGN_OR_RETURN(const Dims dims,
-                   op.ShapeOfRank(kLayerWeights, spatial_rank + 2));
-  RETURN_IF_ERROR(CheckLayerForm(op, FormsOf(op), axes.output));
-  if (dims[axes.input].is(0)) {
-    return op.Fail("%s has shape %s, so it reads no channel",
-                   op.Name(kLayerWeights), op.shape(kLayerWeights));
-  }
-  const auto first = dims.begin() + axes.first_spatial;
-  return FilterShape{dims[axes.output], dims[axes.input],
-                     Dims(first, first + spatial_rank)};
-}
-
-absl::Status CheckUngrouped(const OpContext& op, Dim channels,
-                            const FilterShape& filter) {
-  if (!ProvablyDiffer(channels, filter.inputs)) return absl::OkStatus();
-  return op.Fail("%s has %s channels but %s takes %s", op.Name(kLayerInput),
-                 channels, op.Name(kLayerWeights), filter.inputs);
-}
+// What a convolution, transposed or not, is applied to.
+struct ConvShapes {
+  SlidingWindow window;
+  ImageShape input;
+  FilterShape filter;
+};
 
 // `divisor` is not 0.
 bool ProvablyNoMultiple(Dim number, Dim divisor) {
@@ -77,11 +63,69 @@ bool ProvablyNoMultiple(Dim number, Dim divisor) {
          number.value() % divisor.value() != 0;
 }
 
-absl::Status CheckGroups(const OpContext& op, Dim channels,
-                         const FilterShape& filter) {
+absl::StatusOr<FilterShape> FilterOf(const OpContext& op,
+                                     const ConvAttributes& attributes,
+                                     int filter, int spatial_rank) {
+  const FilterAxes axes = AxesOf(attributes.filter_layout, spatial_rank);
+  ASSIGN_OR_RETURN(const Dims dims, op.ShapeOfRank(filter, spatial_rank + 2));
+  const auto first = dims.begin() + axes.first_spatial;
+  FilterShape shape = {dims[axes.output], dims[axes.input],
+                       Dims(first, first + spatial_rank)};
+  if (attributes.filter_layout == FilterLayout::kInputOutputSpatial) {
+    if (ProvablyNoMultiple(shape.inputs, attributes.groups)) {
+      return op.Fail(
+          "%s takes %s channels, which cannot be shared evenly by %d groups",
+          op.Name(filter), shape.inputs, attributes.groups);
+    }
+    shape.inputs = FloorDiv(shape.inputs, attributes.groups);
+    shape.outputs = shape.outputs * attributes.groups;
+  }
+  if (attributes.filter_extents.empty()) return shape;
+  const Shape stated = Shape::Of(attributes.filter_extents);
+  if (ProvablyDiffer(stated, shape.extents)) {
+    return op.Fail(
+        "%s has shape %s, so its window is %s, but kernel_shape is %s",
+        op.Name(filter), op.shape(filter), Shape(shape.extents), stated);
+  }
+  shape.extents = stated.dims();
+  return shape;
+}
+
+absl::StatusOr<ConvShapes> ShapesOf(const OpContext& op,
+                                    const ConvAttributes& attributes,
+                                    int filter) {
+  ConvShapes shapes;
+  ASSIGN_OR_RETURN(shapes.window,
+                   RankedWindow(op, attributes.window, {filter, kLayerInput}));
+  ASSIGN_OR_RETURN(shapes.input, InputImage(op, shapes.window));
+  ASSIGN_OR_RETURN(shapes.filter,
+                   FilterOf(op, attributes, filter,
+                            static_cast<int>(shapes.window.axes.size())));
+  return shapes;
+}
+
+absl::Status CheckStatedGroups(const OpContext& op, const ConvShapes& shapes,
+                               int filter, int64_t groups) {
+  const Dim taken = shapes.filter.inputs * groups;
+  if (ProvablyDiffer(shapes.input.channels, taken)) {
+    return op.Fail("%s has %s channels but %s takes %s%s", op.Name(kLayerInput),
+                   shapes.input.channels, op.Name(filter), taken,
+                   groups == 1 ? ""
+                               : absl::StrFormat(", in %d groups of %s", groups,
+                                                 shapes.filter.inputs));
+  }
+  if (!ProvablyNoMultiple(shapes.filter.outputs, groups))
+    return absl::OkStatus();
+  return op.Fail(
+      "%s has %s output channels, which cannot be shared evenly by %d groups",
+      op.Name(filter), shapes.filter.outputs, groups);
+}
+
+// The groups that the channels of a kConv make.
+absl::Status CheckImpliedGroups(const OpContext& op, const ConvShapes& shapes) {
+  const Dim channels = shapes.input.channels;
+  const FilterShape& filter = shapes.filter;
   const FilterLayout layout = op.attrs<ConvAttributes>().filter_layout;
-  if (layout == FilterLayout::kSpatialInputOutput)
-    RETURN_IF_ERROR(CheckUngrouped(op, channels, filter));
   if (layout == FilterLayout::kDepthwise && ProvablyDiffer(filter.inputs, 1)) {
     return op.Fail("%s has shape %s, but its first extent must be 1",
                    op.Name(kLayerWeights), op.shape(kLayerWeights));
@@ -108,26 +152,53 @@ absl::Status CheckGroups(const OpContext& op, Dim channels,
       op.Name(kLayerInput));
 }
 
-absl::Status InferConv(OpContext& op) {
+absl::Status CheckGroups(const OpContext& op, const ConvShapes& shapes) {
   const auto& attributes = op.attrs<ConvAttributes>();
-  const SlidingWindow& window = attributes.window;
-  ASSIGN_OR_RETURN(const ImageShape input, InputImage(op, window));
-  ASSIGN_OR_RETURN(const FilterShape filter, CheckFilter(op));
-  RETURN_IF_ERROR(CheckGroups(op, input.channels, filter));
-  RETURN_IF_ERROR(CheckLayerBias(op, filter.outputs, attributes.sum_type));
+  if (attributes.groups > 0)
+    return CheckStatedGroups(op, shapes, kLayerWeights, attributes.groups);
+  if (shapes.filter.inputs.is(0)) {
+    return op.Fail("%s has shape %s, so it reads no channel",
+                   op.Name(kLayerWeights), op.shape(kLayerWeights));
+  }
+  if (op.kind() == OpKind::kTransposeConv ||
+      attributes.filter_layout == FilterLayout::kSpatialInputOutput) {
+    return CheckStatedGroups(op, shapes, kLayerWeights, 1);
+  }
+  return CheckImpliedGroups(op, shapes);
+}
+
+// Checks all of a kConv or a kTransposeConv but its window.
+absl::StatusOr<ConvShapes> CheckOperands(OpContext& op) {
+  const auto& attributes = op.attrs<ConvAttributes>();
+  ASSIGN_OR_RETURN(ConvShapes shapes, ShapesOf(op, attributes, kLayerWeights));
+  RETURN_IF_ERROR(
+      CheckLayerForm(op, FormsOf(op), attributes.filter_axes().output));
+  RETURN_IF_ERROR(CheckGroups(op, shapes));
+  RETURN_IF_ERROR(
+      CheckLayerBias(op, shapes.filter.outputs, attributes.sum_type));
+  return shapes;
+}
+
+absl::StatusOr<Dims> Convolve(OpContext& op, const ConvShapes& shapes) {
+  const auto& [window, input, filter] = shapes;
   ASSIGN_OR_RETURN(const Dims positions,
                    SlideOverInput(op, window, filter.extents, input.spatial));
-  const Dims output =
+  Dims output =
       ImageShape{input.batch, positions, filter.outputs}.In(window.layout);
   op.SetMacs(Product(output) * Product(filter.extents) * filter.inputs);
-  return op.SetOutput(0, op.type(kLayerInput), output);
+  return output;
+}
+
+absl::Status InferConv(OpContext& op) {
+  ASSIGN_OR_RETURN(const ConvShapes shapes, CheckOperands(op));
+  ASSIGN_OR_RETURN(Dims output, Convolve(op, shapes));
+  return op.SetOutput(0, op.type(kLayerInput), std::move(output));
 }
 
 // What the output shape operand asks for, if the input can have come from it.
 absl::StatusOr<ImageShape> RequestedImage(OpContext& op,
-                                          const ImageShape& input,
-                                          const FilterShape& filter) {
-  const SlidingWindow& window = op.attrs<ConvAttributes>().window;
+                                          const ConvShapes& shapes) {
+  const auto& [window, input, filter] = shapes;
   const int64_t rank = std::ssize(window.axes) + 2;
   RETURN_IF_ERROR(op.CheckType(kOutputShape, {kInt32}));
   if (ProvablyDiffer(op.shape(kOutputShape), Shape{rank})) {
@@ -161,17 +232,52 @@ absl::StatusOr<ImageShape> RequestedImage(OpContext& op,
   return output;
 }
 
+void WarnOfOutputPadding(OpContext& op, const SlidingWindow& window) {
+  for (size_t axis = 0; axis < window.axes.size(); ++axis) {
+    const WindowAxis& along = window.axes[axis];
+    const int64_t bound = std::max(along.stride, along.dilation);
+    if (along.output_padding >= 0 && along.output_padding < bound) continue;
+    op.Warn(op.Fail(
+        "output_padding along the %s is %d, but should be from 0 to %d: below "
+        "the stride or the dilation",
+        SpatialAxisName(axis, window.axes.size()), along.output_padding,
+        bound - 1));
+  }
+}
+
+// The output that the attributes describe.
+absl::StatusOr<ImageShape> SpreadImage(OpContext& op,
+                                       const ConvShapes& shapes) {
+  const auto& [window, input, filter] = shapes;
+  WarnOfOutputPadding(op, window);
+  ASSIGN_OR_RETURN(Dims spatial,
+                   SpreadFromInput(op, window, filter.extents, input.spatial));
+  const std::span stated(op.attrs<ConvAttributes>().output_extents);
+  const size_t rank = spatial.size();
+  if (!stated.empty()) {
+    if ((stated.size() != rank && stated.size() != rank + 2) ||
+        std::ranges::min(stated.last(rank)) < 1) {
+      return op.Fail(
+          "output_shape is %s, but must give an extent of at least 1 for each "
+          "of the %d spatial axes of %s",
+          Shape::Of(stated), rank, op.Name(kLayerInput));
+    }
+    spatial = Shape::Of(stated.last(rank)).dims();
+  }
+  return ImageShape{input.batch, std::move(spatial), filter.outputs};
+}
+
 absl::Status InferTransposeConv(OpContext& op) {
-  const auto& attributes = op.attrs<ConvAttributes>();
-  const SlidingWindow& window = attributes.window;
-  ASSIGN_OR_RETURN(const ImageShape input, InputImage(op, window));
-  ASSIGN_OR_RETURN(const FilterShape filter, CheckFilter(op));
-  RETURN_IF_ERROR(CheckUngrouped(op, input.channels, filter));
-  RETURN_IF_ERROR(CheckLayerBias(op, filter.outputs, attributes.sum_type));
-  RETURN_IF_ERROR(CheckWindow(window, filter.extents));
-  ASSIGN_OR_RETURN(const ImageShape output, RequestedImage(op, input, filter));
+  ASSIGN_OR_RETURN(const ConvShapes shapes, CheckOperands(op));
+  const auto& [window, input, filter] = shapes;
+  RETURN_IF_ERROR(CheckWindow(op, window, filter.extents));
+  ASSIGN_OR_RETURN(const ImageShape output, op.has_input(kOutputShape)
+                                                ? RequestedImage(op, shapes)
+                                                : SpreadImage(op, shapes));
+  const int64_t groups =
+      std::max<int64_t>(op.attrs<ConvAttributes>().groups, 1);
   op.SetMacs(Product(input.In(window.layout)) * Product(filter.extents) *
-             filter.outputs);
+             FloorDiv(filter.outputs, groups));
   return op.SetOutput(0, op.type(kLayerInput), output.In(window.layout));
 }
 
@@ -181,6 +287,14 @@ constexpr OpDefinition kOps[] = {
 };
 
 }  // namespace
+
+absl::StatusOr<Dims> ConvolvedShape(OpContext& op,
+                                    const ConvAttributes& attributes,
+                                    int filter) {
+  ASSIGN_OR_RETURN(const ConvShapes shapes, ShapesOf(op, attributes, filter));
+  RETURN_IF_ERROR(CheckStatedGroups(op, shapes, filter, attributes.groups));
+  return Convolve(op, shapes);
+}
 
 std::span<const OpDefinition> ConvolutionOps() { return kOps; }
 

@@ -1,5 +1,7 @@
-#include "validator/ir/attributes/matrix.h"
+#include "validator/ops/matrix.h"
 
+#include <cstdint>
+#include <optional>
 #include <utility>
 
 #include "validator/ops/common.h"
@@ -93,10 +95,15 @@ struct Matrices {
   Dim columns;
 };
 
+// A vector is one row as the first operand, and one column as the second.
 absl::StatusOr<Matrices> MatricesOf(const OpContext& op, int input,
-                                    bool transposed) {
+                                    bool transposed, bool any_rank) {
   constexpr int kMostRank = 5;
-  ASSIGN_OR_RETURN(const Dims dims, op.ShapeOfRank(input, 2, kMostRank));
+  ASSIGN_OR_RETURN(const Dims dims, any_rank
+                                        ? op.ShapeOfRank(input, 1, INT32_MAX)
+                                        : op.ShapeOfRank(input, 2, kMostRank));
+  if (dims.size() == 1)
+    return input == 0 ? Matrices{{}, 1, dims[0]} : Matrices{{}, dims[0], 1};
   Matrices matrices = {Dims(dims.begin(), dims.end() - 2), dims.end()[-2],
                        dims.back()};
   if (transposed) std::swap(matrices.rows, matrices.columns);
@@ -112,34 +119,76 @@ absl::Status InferMatMul(OpContext& op) {
   RETURN_IF_ERROR(CheckLayerForm(op, kMatMulForms, column_axis));
   if (ArithmeticOf(op) == LayerArithmetic::kQuantized)
     RETURN_IF_ERROR(CheckQuantizedInput(op, kLayerWeights));
-  ASSIGN_OR_RETURN(const Matrices a,
-                   MatricesOf(op, kLayerInput, attributes.transpose_a));
-  ASSIGN_OR_RETURN(const Matrices b,
-                   MatricesOf(op, kLayerWeights, attributes.transpose_b));
-  if (ProvablyDiffer(a.columns, b.rows)) {
-    return op.Fail(
-        "%s of shape %s gives rows of %s, but %s of shape %s takes rows of %s",
-        op.Name(kLayerInput), op.shape(kLayerInput), a.columns,
-        op.Name(kLayerWeights), op.shape(kLayerWeights), b.rows);
+  ASSIGN_OR_RETURN(Dims output, ProductShape(op, attributes, kLayerWeights));
+  return op.SetOutput(0, op.output().dtype, std::move(output));
+}
+
+// Each extent of the addend is 1 or the product's.
+absl::Status CheckAddend(const OpContext& op, const Dims& product) {
+  if (!op.has_input(kLayerBias)) return absl::OkStatus();
+  const Dims& addend = op.shape(kLayerBias).dims();
+  bool fits = addend.size() <= product.size();
+  for (int back = 1; fits && back <= std::ssize(addend); ++back) {
+    const Dim extent = addend.end()[-back];
+    fits = !ProvablyDiffer(extent, 1) ||
+           !ProvablyDiffer(extent, product.end()[-back]);
   }
-  std::optional<Dims> output = Broadcast(a.batch, b.batch);
-  if (!output) {
-    return op.Fail(
-        "%s has batch axes %s, which do not broadcast with %s from %s",
-        op.Name(kLayerInput), Shape(a.batch), Shape(b.batch),
-        op.Name(kLayerWeights));
+  if (fits) return absl::OkStatus();
+  return Fault(Rule::kBias,
+               "%s has shape %s, which does not broadcast to %s, the shape of "
+               "the product of %s and %s",
+               op.Name(kLayerBias), op.shape(kLayerBias), Shape(product),
+               op.Name(kLayerInput), op.Name(kLayerWeights));
+}
+
+absl::Status InferGemm(OpContext& op) {
+  const MatMulAttributes& product = op.attrs<GemmAttributes>().product;
+  ASSIGN_OR_RETURN(const Dims b, op.ShapeOfRank(kLayerWeights, 2));
+  if (!product.any_rank) {
+    ASSIGN_OR_RETURN(const Dims a, op.ShapeOfRank(kLayerInput, 2));
+    // Holds even while an operand's rank is unknown.
+    const Dims output = {a[product.transpose_a ? 1 : 0],
+                         b[product.transpose_b ? 0 : 1]};
+    RETURN_IF_ERROR(op.SetOutput(0, op.type(kLayerInput), output));
   }
-  output->insert(output->end(), {a.rows, b.columns});
-  op.SetMacs(Product(*output) * Merge(a.columns, b.rows));
-  return op.SetOutput(0, op.output().dtype, *std::move(output));
+  ASSIGN_OR_RETURN(Dims output, ProductShape(op, product, kLayerWeights));
+  RETURN_IF_ERROR(CheckAddend(op, output));
+  return op.SetOutput(0, op.type(kLayerInput), std::move(output));
 }
 
 constexpr OpDefinition kOps[] = {
     {OpKind::kFullyConnected, InferFullyConnected},
     {OpKind::kMatMul, InferMatMul},
+    {OpKind::kGemm, InferGemm},
 };
 
 }  // namespace
+
+absl::StatusOr<Dims> ProductShape(OpContext& op,
+                                  const MatMulAttributes& attributes,
+                                  int right) {
+  ASSIGN_OR_RETURN(const Matrices a, MatricesOf(op, 0, attributes.transpose_a,
+                                                attributes.any_rank));
+  ASSIGN_OR_RETURN(
+      const Matrices b,
+      MatricesOf(op, right, attributes.transpose_b, attributes.any_rank));
+  if (ProvablyDiffer(a.columns, b.rows)) {
+    return op.Fail(
+        "%s of shape %s gives rows of %s, but %s of shape %s takes rows of %s",
+        op.Name(0), op.shape(0), a.columns, op.Name(right), op.shape(right),
+        b.rows);
+  }
+  std::optional<Dims> output = Broadcast(a.batch, b.batch);
+  if (!output) {
+    return op.Fail(
+        "%s has batch axes %s, which do not broadcast with %s from %s",
+        op.Name(0), Shape(a.batch), Shape(b.batch), op.Name(right));
+  }
+  if (op.shape(0).rank() > 1) output->push_back(a.rows);
+  if (op.shape(right).rank() > 1) output->push_back(b.columns);
+  op.SetMacs(Product(*output) * Merge(a.columns, b.rows));
+  return *std::move(output);
+}
 
 std::span<const OpDefinition> MatrixOps() { return kOps; }
 

@@ -133,6 +133,7 @@ absl::Status CheckBiasScale(OpContext& op) {
 absl::Status CheckLayerForm(const OpContext& op,
                             std::span<const LayerForm> forms,
                             int channel_axis) {
+  if (op.typed_by_schema()) return absl::OkStatus();
   TypeSet inputs;
   for (const LayerForm& form : forms) inputs = inputs | TypeSet{form.input};
   RETURN_IF_ERROR(op.CheckType(kLayerInput, inputs));
@@ -162,7 +163,20 @@ absl::Status CheckLayerForm(const OpContext& op,
   return CheckIntegerWeights(op, form, channel_axis);
 }
 
+absl::Status CheckBiasLength(const OpContext& op, int bias, int weights,
+                             Dim channels) {
+  if (!op.has_input(bias) ||
+      !ProvablyDiffer(op.shape(bias).ElementCount(), channels))
+    return absl::OkStatus();
+  return Fault(Rule::kBias,
+               "%s has shape %s, but needs one element for each of the %s "
+               "output channels of %s",
+               op.Name(bias), op.shape(bias), channels, op.Name(weights));
+}
+
 absl::Status CheckLayerBias(OpContext& op, Dim channels, DataType sum_type) {
+  if (op.typed_by_schema())
+    return CheckBiasLength(op, kLayerBias, kLayerWeights, channels);
   ASSIGN_OR_RETURN(const TypeSet types, BiasTypes(op, sum_type));
   if (!op.has_input(kLayerBias)) return absl::OkStatus();
   if (!types.contains(op.type(kLayerBias))) {
@@ -171,13 +185,7 @@ absl::Status CheckLayerBias(OpContext& op, Dim channels, DataType sum_type) {
                  TypeName(op.type(kLayerInput)), op.Name(kLayerInput),
                  types.ToString());
   }
-  if (ProvablyDiffer(op.shape(kLayerBias).ElementCount(), channels)) {
-    return Fault(Rule::kBias,
-                 "%s has shape %s, but needs one element for each of the %s "
-                 "output channels of %s",
-                 op.Name(kLayerBias), op.shape(kLayerBias), channels,
-                 op.Name(kLayerWeights));
-  }
+  RETURN_IF_ERROR(CheckBiasLength(op, kLayerBias, kLayerWeights, channels));
   if (ArithmeticOf(op) != LayerArithmetic::kQuantized) return absl::OkStatus();
   if (const auto zero_point = FirstZeroPointOtherThan0(op.input(kLayerBias))) {
     return Fault(Rule::kBias, "%s has zero point %d, but a bias must have 0",

@@ -27,6 +27,10 @@ struct LayerForm {
 absl::Status CheckLayerForm(const OpContext& op,
                             std::span<const LayerForm> forms, int channel_axis);
 
+// A bias that is there has one element for each output channel: op/bias.
+absl::Status CheckBiasLength(const OpContext& op, int bias, int weights,
+                             Dim channels);
+
 // After CheckLayerForm(): op/bias and op/bias-scale. `sum_type` is the node's
 // attribute.
 absl::Status CheckLayerBias(OpContext& op, Dim channels, DataType sum_type);

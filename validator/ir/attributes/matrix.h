@@ -27,11 +27,25 @@ inline constexpr int kShuffledUnits = 4;
 inline constexpr int kShuffledDepth = 16;
 
 // kMatMul: (a, b) -> output, over the last two axes; the others broadcast. An
-// int32 output holds the plain sums of the stored values.
+// output of 32 or 64-bit integers holds the plain sums of the stored values,
+// which wrap.
 struct MatMulAttributes {
   bool transpose_a = false;
   bool transpose_b = false;
   bool asymmetric_inputs = false;
+  // Operands have any rank from 1 on, and not 2 to 5. A vector is one row as
+  // `a` and one column as `b`, is never transposed, and adds no axis to the
+  // output.
+  bool any_rank = false;
+};
+
+// kGemm: (a, b, c?) -> alpha * a * b + beta * c, where `b` is a matrix and `c`
+// broadcasts to the product. So is `a`, unless the product has `any_rank`. With
+// a beta of 0, `c` is not read.
+struct GemmAttributes {
+  MatMulAttributes product;
+  float alpha = 1;
+  float beta = 1;
 };
 
 }  // namespace assay

@@ -7,7 +7,8 @@
 
 namespace assay {
 
-// The operands that kConv, kTransposeConv, kFullyConnected and kMatMul share.
+// The operands that kConv, kTransposeConv, kFullyConnected, kMatMul and kGemm
+// share.
 inline constexpr int kLayerInput = 0;
 inline constexpr int kLayerWeights = 1;
 inline constexpr int kLayerBias = 2;
@@ -22,7 +23,7 @@ enum class LayerArithmetic : uint8_t {
   kHybrid,
   // Hybrid, with a scale for each block of weights.
   kBlockwise,
-  // The int32 sums are the output, and no scale takes part.
+  // The integer sums are the output, and no scale takes part.
   kPlainInteger,
 };
 
@@ -33,9 +34,8 @@ inline LayerArithmetic ArithmeticOf(const NodeView& layer) {
     return weights.quantization.blocks ? LayerArithmetic::kBlockwise
                                        : LayerArithmetic::kHybrid;
   }
-  return layer.output().dtype == DataType::kInt32
-             ? LayerArithmetic::kPlainInteger
-             : LayerArithmetic::kQuantized;
+  return BitWidth(layer.output().dtype) >= 32 ? LayerArithmetic::kPlainInteger
+                                              : LayerArithmetic::kQuantized;
 }
 
 }  // namespace assay
