@@ -135,6 +135,9 @@ class MatMulLayer {
 };
 
 absl::Status SupportsMatMul(const NodeView& node) {
+  if (node.attrs<MatMulAttributes>().any_rank &&
+      std::min(node.input(0).shape.rank(), node.input(1).shape.rank()) < 2)
+    return Decline("it takes no operand that may be a vector");
   if (node.input(0).dtype == DataType::kFloat32 &&
       node.input(1).dtype == DataType::kFloat32)
     return absl::OkStatus();

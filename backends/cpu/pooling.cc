@@ -98,8 +98,12 @@ absl::Status SupportsPool(const NodeView& node) {
       return Decline("it takes no dilation or explicit padding");
     }
   }
-  if (attrs.function == PoolFunction::kL2)
+  if (attrs.function == PoolFunction::kL2 ||
+      attrs.function == PoolFunction::kNorm)
     return Decline("it takes only averages and maxima");
+  if (attrs.average_over != AverageOver::kInput)
+    return Decline("it counts no padding in an average");
+  if (node.output_count() > 1) return Decline("it gives no indices");
   if (node.output().dtype == DataType::kFloat32) return absl::OkStatus();
   if (!IsPlainBytes(node.output()))
     return Decline("it takes only float32 and 8 bits");

@@ -183,6 +183,8 @@ class TransposeConvolution {
 
 absl::Status SupportsTransposeConvolution(const NodeView& node) {
   RETURN_IF_ERROR(SupportsConvolution(node));
+  if (node.attrs<ConvAttributes>().groups > 0)
+    return Decline("it takes no groups, output padding or explicit padding");
   if (ArithmeticOf(node) == LayerArithmetic::kHybrid)
     return Decline("it takes no integer weights with float input");
   for (int axis = 0; axis < 2; ++axis) {

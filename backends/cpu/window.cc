@@ -10,6 +10,9 @@ absl::Status SupportsWindow(const SlidingWindow& window) {
   if (window.layout != Layout::kChannelsLast || window.axes.size() != 2) {
     return Decline("it takes only two spatial axes, with the channels last");
   }
+  if (window.crops()) return Decline("it takes no negative padding");
+  if (window.may_overhang())
+    return Decline("it takes no window that may overhang the padding");
   return absl::OkStatus();
 }
 

@@ -27,6 +27,9 @@ absl::Status SupportsWindow(const SlidingWindow& window,
   if (window.layout != Layout::kChannelsLast || window.axes.size() != 2) {
     return Decline("it takes two spatial axes, with the channels last");
   }
+  if (window.crops()) return Decline("it takes no negative padding");
+  if (window.may_overhang())
+    return Decline("it takes no window that may overhang the padding");
   for (int axis = 0; axis < 2; ++axis) {
     const WindowAxis& along = window.axes[axis];
     // These bounds are what lets the positions of a Sweep wrap.

@@ -11,9 +11,13 @@ absl::Status SupportsPool(const NodeView& node,
   const auto& attributes = node.attrs<PoolAttributes>();
   RETURN_IF_ERROR(SupportsElements(node));
   RETURN_IF_ERROR(SupportsActivation(attributes.activation));
-  if (attributes.function == PoolFunction::kL2) {
+  if (attributes.function == PoolFunction::kL2 ||
+      attributes.function == PoolFunction::kNorm) {
     return Decline("it pools only by average and maximum");
   }
+  if (attributes.average_over != AverageOver::kInput)
+    return Decline("it counts no padding in an average");
+  if (node.output_count() > 1) return Decline("it gives no indices");
   for (const WindowAxis& axis : attributes.window.axes) {
     if (axis.dilation != 1) return Decline("it takes no dilated window");
   }
