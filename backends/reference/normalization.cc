@@ -8,23 +8,24 @@
 #include "backends/reference/dispatch.h"
 #include "backends/reference/families.h"
 #include "backends/reference/inverse_sqrt.h"
+#include "backends/reference/lines.h"
 #include "backends/reference/rows.h"
 #include "backends/reference/softmax.h"
+#include "backends/reference/wide_values.h"
 
 namespace assay::reference {
 namespace {
 
-float SumOfSquares(std::span<const float> values) {
-  float sum = 0;
-  for (const float value : values) sum += value * value;
-  return sum;
-}
-
-absl::Status FloatL2Norm(const Operands& operands) {
-  const float epsilon = operands.attrs<L2NormAttributes>().epsilon;
-  return ForEachRow<float>(operands, [&](auto row, auto output) {
-    const float length = std::max(std::sqrt(SumOfSquares(row)), epsilon);
-    for (size_t i = 0; i < row.size(); ++i) output[i] = row[i] / length;
+absl::Status FloatL2Norm(KernelContext& context) {
+  const auto& [epsilon, axis, order] = context.attrs<L2NormAttributes>();
+  const Lines lines = Lines::Along(context.input(0).dims, axis);
+  return MapLines(context, lines, [&](std::span<double> line) {
+    double sum = 0;
+    for (const double value : line)
+      sum += order == 1 ? std::abs(value) : value * value;
+    const double length =
+        std::max<double>(order == 1 ? sum : std::sqrt(sum), epsilon);
+    for (double& value : line) value = length == 0 ? 0 : value / length;
   });
 }
 
@@ -52,24 +53,30 @@ absl::Status EightBitL2Norm(const Operands& operands) {
 
 absl::Status RunL2Norm(KernelContext& context) {
   const DataType type = context.input(0).dtype;
-  if (type == DataType::kFloat32) return FloatL2Norm(context);
+  if (kFloatTypes.contains(type)) return FloatL2Norm(context);
   return Dispatch<int8_t, uint8_t>(
       type, [&]<typename T>() { return EightBitL2Norm<T>(context); });
 }
 
 absl::Status RunLocalResponseNorm(KernelContext& context) {
-  const auto& [radius, bias, alpha, beta] =
+  const auto& [radius, bias, alpha, beta, axis, even] =
       context.attrs<LocalResponseNormAttributes>();
-  const auto input = context.input(0).elements<const float>();
-  const int64_t channels = context.input(0).dims.back();
-  for (int64_t i = 0; i < std::ssize(input); ++i) {
+  const TensorView& input = context.input(0);
+  const auto [channels, stride] = Lines::Along(input.dims, axis);
+  const int64_t count = input.count();
+  for (int64_t i = 0; i < count; ++i) {
     RETURN_IF_ERROR(context.CheckRunning());
-    const int64_t before = std::min(radius, i % channels);
-    const int64_t after = std::min(radius, channels - 1 - i % channels);
-    const float squares =
-        SumOfSquares(input.subspan(i - before, before + 1 + after));
-    context.output().as<float>()[i] =
-        input[i] * std::pow(bias + alpha * squares, -beta);
+    const int64_t channel = i / stride % channels;
+    const int64_t before = std::min(radius, channel);
+    const int64_t after =
+        std::min(radius + (even ? 1 : 0), channels - 1 - channel);
+    double squares = 0;
+    for (int64_t offset = -before; offset <= after; ++offset) {
+      const auto neighbour = Load<double>(input, i + offset * stride);
+      squares += neighbour * neighbour;
+    }
+    Store(context.output(), i,
+          Load<double>(input, i) * std::pow(bias + alpha * squares, -beta));
   }
   return absl::OkStatus();
 }
@@ -77,6 +84,7 @@ absl::Status RunLocalResponseNorm(KernelContext& context) {
 constexpr KernelEntry kKernels[] = {
     {OpKind::kSoftmax, RunSoftmax},
     {OpKind::kLogSoftmax, RunLogSoftmax},
+    {OpKind::kHardmax, RunHardmax},
     {OpKind::kL2Norm, RunL2Norm},
     {OpKind::kLocalResponseNorm, RunLocalResponseNorm},
 };

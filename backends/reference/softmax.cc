@@ -8,6 +8,7 @@
 
 #include "backends/reference/dispatch.h"
 #include "backends/reference/int16_functions.h"
+#include "backends/reference/lines.h"
 #include "backends/reference/quantized_softmax.h"
 #include "backends/reference/rows.h"
 #include "validator/ir/attributes/normalization.h"
@@ -21,31 +22,33 @@ float Beta(const Operands& operands) {
 
 // The exponentials of `gain` times a row, less its largest element so that none
 // overflows.
+template <typename Real>
 class RealExponentials {
  public:
   template <typename T>
-  RealExponentials(std::span<const T> row, float gain) : gain_(gain) {
-    for (const float value : row) largest_ = std::max(largest_, value);
-    for (const float value : row) sum_ += std::exp(Exponent(value));
+  RealExponentials(std::span<T> row, Real gain) : gain_(gain) {
+    for (const Real value : row) largest_ = std::max(largest_, value);
+    for (const Real value : row) sum_ += std::exp(Exponent(value));
   }
 
-  float Exponent(float value) const { return (value - largest_) * gain_; }
-  float Share(float value) const { return std::exp(Exponent(value)) / sum_; }
-  float sum() const { return sum_; }
+  Real Exponent(Real value) const { return (value - largest_) * gain_; }
+  Real Share(Real value) const { return std::exp(Exponent(value)) / sum_; }
+  Real sum() const { return sum_; }
 
  private:
-  float gain_;
-  float largest_ = std::numeric_limits<float>::lowest();
-  float sum_ = 0;
+  Real gain_;
+  Real largest_ = std::numeric_limits<Real>::lowest();
+  Real sum_ = 0;
 };
 
-template <typename T>
-absl::Status FloatSoftmax(const Operands& operands) {
-  return ForEachRow<T>(operands, [&](auto row, auto output) {
-    const RealExponentials exponentials(row, Beta(operands));
-    for (size_t i = 0; i < row.size(); ++i)
-      output[i] = static_cast<T>(exponentials.Share(row[i]));
-  });
+// Applies `function` to each line of a float input.
+absl::Status RunOnFloats(KernelContext& context,
+                         void (*function)(std::span<double>, float)) {
+  const auto& [beta, axis, flatten] = context.attrs<SoftmaxAttributes>();
+  const Extents& dims = context.input(0).dims;
+  return MapLines(context,
+                  flatten ? Lines::From(dims, axis) : Lines::Along(dims, axis),
+                  [&](std::span<double> line) { function(line, beta); });
 }
 
 template <typename In>
@@ -129,15 +132,6 @@ absl::Status Int16Softmax(const Operands& operands) {
   });
 }
 
-absl::Status FloatLogSoftmax(const Operands& operands) {
-  return ForEachRow<float>(operands, [&](auto row, auto output) {
-    const RealExponentials exponentials(row, Beta(operands));
-    const float log_sum = std::log(exponentials.sum());
-    for (size_t i = 0; i < row.size(); ++i)
-      output[i] = exponentials.Exponent(row[i]) - log_sum;
-  });
-}
-
 // The output counts down from its type's highest value in steps of 1/16.
 template <typename T>
 absl::Status EightBitLogSoftmax(const Operands& operands) {
@@ -162,6 +156,25 @@ absl::Status EightBitLogSoftmax(const Operands& operands) {
 
 }  // namespace
 
+void ApplySoftmax(std::span<double> values, float beta) {
+  const RealExponentials<double> exponentials(values, beta);
+  for (double& value : values) value = exponentials.Share(value);
+}
+
+void ApplyLogSoftmax(std::span<double> values, float beta) {
+  const RealExponentials<double> exponentials(values, beta);
+  const double log_sum = std::log(exponentials.sum());
+  for (double& value : values) value = exponentials.Exponent(value) - log_sum;
+}
+
+absl::Status RunHardmax(KernelContext& context) {
+  return RunOnFloats(context, [](std::span<double> line, float /*beta*/) {
+    const auto largest = std::ranges::max_element(line);
+    std::ranges::fill(line, 0);
+    *largest = 1;
+  });
+}
+
 absl::Status RunSoftmax(KernelContext& context) {
   switch (context.input(0).dtype) {
     case DataType::kInt8:
@@ -170,16 +183,14 @@ absl::Status RunSoftmax(KernelContext& context) {
       return EightBitSoftmax<uint8_t>(context);
     case DataType::kInt16:
       return Int16Softmax(context);
-    case DataType::kFloat16:
-      return FloatSoftmax<Float16>(context);
     default:
-      return FloatSoftmax<float>(context);
+      return RunOnFloats(context, ApplySoftmax);
   }
 }
 
 absl::Status RunLogSoftmax(KernelContext& context) {
   const DataType type = context.input(0).dtype;
-  if (type == DataType::kFloat32) return FloatLogSoftmax(context);
+  if (kFloatTypes.contains(type)) return RunOnFloats(context, ApplyLogSoftmax);
   return Dispatch<int8_t, uint8_t>(
       type, [&]<typename T>() { return EightBitLogSoftmax<T>(context); });
 }

@@ -1,5 +1,8 @@
 #include "validator/ops/expect.h"
 
+#include <algorithm>
+#include <cstdint>
+
 namespace assay {
 
 absl::Status ExpectType(const OpContext& op, int input, TypeSet allowed,
@@ -17,6 +20,27 @@ absl::Status ExpectShape(const OpContext& op, int input, const Shape& needed,
   return Fault(rule.value_or(op.node().rule),
                "%s has shape %s but must have shape %s, which is %s",
                op.Name(input), op.shape(input), needed, meaning);
+}
+
+absl::Status ExpectBroadcastsTo(const OpContext& op, int input,
+                                const Dims& target, const char* meaning) {
+  if (!op.has_input(input)) return absl::OkStatus();
+  const Dims& dims = op.shape(input).dims();
+  const auto may_fit = [](Dim own, Dim needed) {
+    return !ProvablyDiffer(own, 1) || !ProvablyDiffer(own, needed);
+  };
+  if (dims.size() <= target.size() &&
+      std::equal(dims.rbegin(), dims.rend(), target.rbegin(), may_fit)) {
+    return absl::OkStatus();
+  }
+  return op.Fail("%s has shape %s but must broadcast to shape %s, which is %s",
+                 op.Name(input), op.shape(input), Shape(target), meaning);
+}
+
+absl::Status ExpectLeastRank(const OpContext& op, int input, int least) {
+  if (!op.has_input(input) || !op.shape(input).has_rank())
+    return absl::OkStatus();
+  return op.ShapeOfRank(input, least, INT32_MAX).status();
 }
 
 }  // namespace assay

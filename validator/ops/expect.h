@@ -8,7 +8,7 @@
 
 namespace assay {
 
-// For operators whose many operands each have one right type and shape. Both
+// For operators whose many operands each have one right type and shape. All
 // pass an absent operand, and fail under the node's own rule unless given
 // another.
 
@@ -18,6 +18,13 @@ absl::Status ExpectType(const OpContext& op, int input, TypeSet allowed,
 // `meaning` names the axes, as in "[cells,features]".
 absl::Status ExpectShape(const OpContext& op, int input, const Shape& needed,
                          const char* meaning, std::optional<Rule> rule = {});
+
+// The operand broadcasts to `target` without making it larger.
+absl::Status ExpectBroadcastsTo(const OpContext& op, int input,
+                                const Dims& target, const char* meaning);
+
+// Does not postpone: an unknown rank passes.
+absl::Status ExpectLeastRank(const OpContext& op, int input, int least);
 
 }  // namespace assay
 

@@ -25,10 +25,11 @@ absl::Status CheckFixedOutput(const OpContext& op, int steps,
                  op.OutputName(), found.ToString(), steps, zero_point);
 }
 
-// For an operator that works on each row along the last axis.
-absl::Status SetOutputOfRows(OpContext& op, DataType type) {
-  RETURN_IF_ERROR(op.ShapeOfRank(0, 1, INT32_MAX).status());
-  return op.SetOutput(0, type, op.shape(0));
+// For an operator that works on each line along `axis`.
+absl::Status SetOutputOfLines(OpContext& op, DataType type, int32_t axis) {
+  ASSIGN_OR_RETURN(const Shape shape, op.ShapeOfRank(0, 1, INT32_MAX));
+  RETURN_IF_ERROR(op.Axis(axis, shape.rank()).status());
+  return op.SetOutput(0, type, shape);
 }
 
 absl::Status CheckQuantizedSoftmax(const OpContext& op) {
@@ -46,10 +47,12 @@ absl::Status CheckQuantizedSoftmax(const OpContext& op) {
 }
 
 absl::Status InferSoftmax(OpContext& op) {
-  RETURN_IF_ERROR(
-      op.CheckType(0, kQuantizedTypes | TypeSet{kFloat16, kFloat32}));
+  if (!op.typed_by_schema()) {
+    RETURN_IF_ERROR(
+        op.CheckType(0, kQuantizedTypes | TypeSet{kFloat16, kFloat32}));
+  }
   const bool quantized = kQuantizedTypes.contains(op.type(0));
-  const float beta = op.attrs<SoftmaxAttributes>().beta;
+  const auto& [beta, axis, flatten] = op.attrs<SoftmaxAttributes>();
   if (!std::isfinite(beta) || beta <= 0) {
     absl::Status fault =
         op.Fail("beta is %g but must be finite and above 0", beta);
@@ -57,48 +60,57 @@ absl::Status InferSoftmax(OpContext& op) {
     op.Warn(std::move(fault));
   }
   if (quantized) RETURN_IF_ERROR(CheckQuantizedSoftmax(op));
-  return SetOutputOfRows(op, quantized ? op.output().dtype : op.type(0));
+  return SetOutputOfLines(op, quantized ? op.output().dtype : op.type(0), axis);
 }
 
 // For an operator that keeps the type, and whose 8-bit output has a fixed
 // quantization. `int8_zero_point` is 128 higher for uint8.
-absl::Status InferFixedRange(OpContext& op, int steps, int int8_zero_point) {
+absl::Status CheckFixedRange(const OpContext& op, int steps,
+                             int int8_zero_point) {
+  if (op.typed_by_schema()) return absl::OkStatus();
   const DataType type = op.type(0);
   RETURN_IF_ERROR(op.CheckType(0, kEightBitTypes | TypeSet{kFloat32}));
   RETURN_IF_ERROR(op.CheckOutputType(0, {type}));
-  if (type != kFloat32) {
-    RETURN_IF_ERROR(CheckQuantizedInput(op, 0));
-    RETURN_IF_ERROR(CheckFixedOutput(
-        op, steps, int8_zero_point + (type == kUint8 ? 128 : 0)));
-  }
-  return SetOutputOfRows(op, type);
+  if (type == kFloat32) return absl::OkStatus();
+  RETURN_IF_ERROR(CheckQuantizedInput(op, 0));
+  return CheckFixedOutput(op, steps,
+                          int8_zero_point + (type == kUint8 ? 128 : 0));
 }
 
 absl::Status InferLogSoftmax(OpContext& op) {
-  return InferFixedRange(op, /*steps=*/16, /*int8_zero_point=*/127);
+  RETURN_IF_ERROR(CheckFixedRange(op, /*steps=*/16, /*int8_zero_point=*/127));
+  return SetOutputOfLines(op, op.type(0), op.attrs<SoftmaxAttributes>().axis);
 }
 
 absl::Status InferL2Norm(OpContext& op) {
-  return InferFixedRange(op, /*steps=*/128, /*int8_zero_point=*/0);
+  const auto& [epsilon, axis, order] = op.attrs<L2NormAttributes>();
+  RETURN_IF_ERROR(CheckFixedRange(op, /*steps=*/128, /*int8_zero_point=*/0));
+  if (order != 1 && order != 2)
+    return op.Fail("p is %d but must be 1 or 2", order);
+  return SetOutputOfLines(op, op.type(0), axis);
 }
 
 absl::Status InferLocalResponseNorm(OpContext& op) {
-  const auto& [radius, bias, alpha, beta] =
+  const auto& [radius, bias, alpha, beta, axis, even] =
       op.attrs<LocalResponseNormAttributes>();
-  RETURN_IF_ERROR(op.CheckType(0, {kFloat32}));
+  if (!op.typed_by_schema()) RETURN_IF_ERROR(op.CheckType(0, {kFloat32}));
   if (radius < 0)
     return op.Fail("the radius is %d but must be at least 0", radius);
   if (!std::isfinite(bias) || !std::isfinite(alpha) || !std::isfinite(beta)) {
     return op.Fail("bias, alpha and beta are %g, %g and %g but must be finite",
                    bias, alpha, beta);
   }
-  ASSIGN_OR_RETURN(Dims dims, op.ShapeOfRank(0, 4));
-  return op.SetOutput(0, kFloat32, std::move(dims));
+  // Channels come last in an image, and otherwise before any number of axes.
+  ASSIGN_OR_RETURN(Dims dims, axis == -1
+                                  ? op.ShapeOfRank(0, 4)
+                                  : op.ShapeOfRank(0, axis + 1, INT32_MAX));
+  return op.SetOutput(0, op.type(0), std::move(dims));
 }
 
 constexpr OpDefinition kOps[] = {
     {OpKind::kSoftmax, InferSoftmax},
     {OpKind::kLogSoftmax, InferLogSoftmax},
+    {OpKind::kHardmax, InferSoftmax},
     {OpKind::kL2Norm, InferL2Norm},
     {OpKind::kLocalResponseNorm, InferLocalResponseNorm},
 };

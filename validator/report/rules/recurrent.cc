@@ -5,15 +5,27 @@ namespace {
 
 constexpr RuleInfo kRules[] = {
     {Rule::kRnn, Severity::kError,
-     "With b batch, i features and u units, the input is float32 [b,i], with "
+     "With b batch, i features and u units, TFLite's input is float32 [b,i], "
+     "with "
      "an axis of steps for a sequence; the weights are [u,i] and [u,u], both "
      "float32 or both 8-bit; the bias is [u] and the state [b,u]. A second "
      "input has the first one's steps and batch, and weights for both "
-     "directions or neither.",
+     "directions or neither. ONNX's RNN is as op/gru describes, with one gate "
+     "for three and one activation for two.",
      "The runtime refuses the layer, or reads outside its weights or its "
      "state.",
      "Convert the model again with the batch size that it will run with, and "
      "weights from one layer."},
+    {Rule::kGru, Severity::kError,
+     "With d directions and a hidden size h of at least 1, the input is "
+     "[steps,batch,features], the weights are [d,3h,features] and [d,3h,h], "
+     "the bias is [d,6h] and the state [d,batch,h]; layout 1 puts the batch "
+     "first. Sequence lengths are [batch], each from 0 to steps. Each "
+     "direction has two known activations, and any clip is above 0.",
+     "The runtime refuses the layer, or reads outside its weights, its state "
+     "or its input.",
+     "Set hidden_size and direction to those that the weights were trained "
+     "with, and give the state the input's batch size."},
     {Rule::kSvdf, Severity::kError,
      "With f filters and a memory of m steps, the input is [b,i], the weights "
      "are [f,i] and [f,m], the state is [b,f*m], and the rank divides f, with "
@@ -24,13 +36,17 @@ constexpr RuleInfo kRules[] = {
      "Make the number of filters a multiple of the rank, and size the state "
      "for the batch."},
     {Rule::kLstm, Severity::kError,
-     "It has 20 or 24 inputs and one output, and its input, states and output "
+     "In TFLite it has 20 or 24 inputs and one output, and its input, states "
+     "and output "
      "are float32 or quantized as op/qlstm describes. The lstm/* rules cover "
      "its weights. The basic kernel in float32 has the operands that "
-     "op/quantized-lstm describes.",
+     "op/quantized-lstm describes. In ONNX it has an input of rank 3, a hidden "
+     "size of at least 1, three known activations for each direction, no clip "
+     "of 0 or less, and no sequence length outside the steps.",
      "The runtime refuses the layer, or takes its bytes for another type.",
-     "List every slot, with -1 for the parts that the layer lacks, and keep "
-     "input, states and output in one precision."},
+     "In TFLite, list every slot, with -1 for the parts that the layer lacks, "
+     "and keep input, states and output in one precision. In ONNX, set the "
+     "attributes to those that the layer was trained with."},
     {Rule::kSequenceLstm, Severity::kError,
      "It has the operands of op/lstm, or 48 inputs if bidirectional, and an "
      "input of [steps,batch,features] or [batch,steps,features]. A "
@@ -62,11 +78,13 @@ constexpr RuleInfo kRules[] = {
      "With b batch, i features, c cells and o outputs, every gate has weights "
      "[c,i] and recurrent weights [c,o] of one type, and a bias [c]. The "
      "states hold b*o and b*c elements. Both clips are at least 0. A float "
-     "sequence LSTM may give diagonal recurrent weights as float32 [c].",
+     "sequence LSTM may give diagonal recurrent weights as float32 [c]. ONNX "
+     "stacks d directions and four gates: weights [d,4c,i] and [d,4c,c], a "
+     "bias [d,8c], states [d,b,c] and sequence lengths [b].",
      "The runtime refuses the layer, or reads outside its weights or its "
      "states.",
-     "Take all gates from one layer, and convert with the batch size that the "
-     "model will run with: the states have a fixed size."},
+     "Take all gates from one layer, and give the states the batch size that "
+     "the model will run with."},
     {Rule::kLstmCifg, Severity::kError,
      "The input gate has weights, recurrent weights and a bias (inputs 1, 5 "
      "and 12), or none of them, which couples it to the forget gate (CIFG).",
@@ -75,10 +93,10 @@ constexpr RuleInfo kRules[] = {
     {Rule::kLstmPeephole, Severity::kError,
      "The input, forget and output gates all have peephole weights [c] (inputs "
      "9 to 11), or none has. A coupled input gate needs none. They have the "
-     "weights' type.",
+     "weights' type. ONNX stacks them as [directions,3c].",
      "The runtime refuses the layer.",
-     "Supply one peephole weight for each cell of each of these gates, or set "
-     "all three inputs to -1."},
+     "Supply one peephole weight for each cell of each of these gates, or "
+     "leave all three out."},
     {Rule::kLstmProjection, Severity::kError,
      "Projection weights (input 16) are [o,c], in the weights' type. A "
      "projection bias (input 17) is [o], and needs them. Without them, o "
