@@ -65,6 +65,8 @@ std::unique_ptr<Kernel> RowKernel(Compute compute) {
 }
 
 absl::Status SupportsSoftmax(const NodeView& node) {
+  if (!node.attrs<SoftmaxAttributes>().IsAlongLastAxis(node.input(0).shape))
+    return Decline("it works only along the last axis");
   const Tensor& input = node.input(0);
   if (input.dtype == node.output().dtype &&
       (input.dtype == DataType::kFloat32 || IsPlainBytes(input))) {

@@ -11,6 +11,8 @@ constexpr int64_t kLongRow = 512;
 
 absl::Status SupportsSoftmax(const NodeView& node,
                              const Capabilities& /*capabilities*/) {
+  if (!node.attrs<SoftmaxAttributes>().IsAlongLastAxis(node.input(0).shape))
+    return Decline("it works only along the last axis");
   return SupportsElements(node);
 }
 
