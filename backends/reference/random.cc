@@ -10,7 +10,9 @@
 #include <random>
 #include <vector>
 
+#include "backends/reference/copy.h"
 #include "backends/reference/families.h"
+#include "backends/reference/store_number.h"
 #include "backends/reference/wide_values.h"
 
 namespace assay::reference {
@@ -61,11 +63,10 @@ struct Stream {
 };
 
 // Goes on where it stopped when a loop runs the node again.
-Stream& StreamOf(KernelContext& context) {
+Stream& StreamOf(KernelContext& context, const RandomAttributes& options) {
   auto& stream = context.State<std::optional<Stream>>(
       reinterpret_cast<intptr_t>(&context.node().node()));
   if (stream) return *stream;
-  const auto& options = context.attrs<RandomAttributes>();
   stream = {.key = static_cast<uint64_t>(options.seed),
             .upper_counter = static_cast<uint64_t>(options.seed2)};
   if (options.seed == 0 && options.seed2 == 0) {
@@ -94,47 +95,118 @@ float Normal(const Block& block, size_t index) {
   return radius * (index == pair ? std::sin(angle) : std::cos(angle));
 }
 
+// A stream's numbers, one for each word.
+class Draws {
+ public:
+  explicit Draws(Stream& stream) : stream_(stream) {}
+
+  // Standard normal, or uniform in [0, 1).
+  float Next(bool normal = false) {
+    const size_t word = drawn_++ % block_.size();
+    if (word == 0) block_ = stream_.NextPhilox();
+    return normal ? Normal(block_, word) : UniformFloat(block_[word]);
+  }
+
+ private:
+  Stream& stream_;
+  Block block_ = {};
+  size_t drawn_ = 0;
+};
+
 absl::Status RunRandom(KernelContext& context) {
-  const bool normal = context.attrs<RandomAttributes>().normal;
-  const auto output = context.output().elements<float>();
-  Stream& stream = StreamOf(context);
-  Block block = {};
-  for (size_t i = 0; i < output.size(); ++i) {
-    const size_t word = i % block.size();
-    if (word == 0) block = stream.NextPhilox();
-    output[i] = normal ? Normal(block, word) : UniformFloat(block[word]);
+  const auto& options = context.attrs<RandomAttributes>();
+  Draws draws(StreamOf(context, options));
+  for (float& number : context.output().elements<float>())
+    number = draws.Next(options.normal);
+  return absl::OkStatus();
+}
+
+absl::Status RunNoise(KernelContext& context) {
+  const auto& noise = context.attrs<NoiseAttributes>();
+  const TensorView& output = context.output();
+  Draws draws(StreamOf(context, noise.stream));
+  const auto number = [&](int64_t i) -> double {
+    switch (noise.distribution) {
+      case NoiseAttributes::kUniform:
+        return std::lerp(double{noise.low}, noise.high, draws.Next());
+      case NoiseAttributes::kNormal:
+        return noise.mean + noise.deviation * draws.Next(/*normal=*/true);
+      case NoiseAttributes::kBernoulli:
+        return draws.Next() < Load<double>(context.input(0), i) ? 1 : 0;
+    }
+  };
+  for (int64_t i = 0, count = output.count(); i < count; ++i)
+    StoreNumber(output, i, number(i));
+  return absl::OkStatus();
+}
+
+// The share of the elements to drop.
+absl::StatusOr<double> DropoutRatio(const Operands& operands) {
+  if (!operands.has_input(dropout::kTraining) ||
+      Load<int64_t>(operands.input(dropout::kTraining), 0) == 0) {
+    return 0;
+  }
+  if (!operands.has_input(dropout::kRatio)) return 0.5;
+  const auto ratio = Load<double>(operands.input(dropout::kRatio), 0);
+  if (dropout::IsRatio(ratio)) return ratio;
+  return DataError("the ratio is %g but must be in [0, 1)", ratio);
+}
+
+absl::Status RunDropout(KernelContext& context) {
+  ASSIGN_OR_RETURN(const double ratio, DropoutRatio(context));
+  const TensorView& data = context.input(dropout::kData);
+  const int64_t count = data.count();
+  const bool has_mask = context.output_count() > 1;
+  if (ratio == 0) {
+    CopyRun(data, 0, context.output(), 0, count);
+    for (int64_t i = 0; has_mask && i < count; ++i)
+      StoreNumber(context.output(1), i, 1);
+    return absl::OkStatus();
+  }
+  Draws draws(StreamOf(context, context.attrs<RandomAttributes>()));
+  for (int64_t i = 0; i < count; ++i) {
+    const double kept = draws.Next() >= ratio ? 1 : 0;
+    Store(context.output(), i, Load<double>(data, i) * kept / (1 - ratio));
+    if (has_mask) StoreNumber(context.output(1), i, kept);
   }
   return absl::OkStatus();
 }
 
+absl::Status SupportsDropout(const NodeView& node) {
+  if (node.has_input(dropout::kTraining) &&
+      kMinifloatTypes.contains(node.output().dtype))
+    return Decline("it does not train on 8-bit floats");
+  return absl::OkStatus();
+}
+
 // Not normalized. A logit that is not finite has no weight.
-std::vector<double> CumulativeWeights(std::span<const float> logits) {
+std::vector<double> CumulativeWeights(const TensorView& logits, int64_t batch) {
+  std::vector<double> row(logits.dims[1]);
   double largest = -INFINITY;
-  for (const float logit : logits) {
-    if (std::isfinite(logit)) largest = std::max<double>(largest, logit);
+  for (size_t i = 0; i < row.size(); ++i) {
+    row[i] = Load<double>(logits, batch * row.size() + i);
+    if (std::isfinite(row[i])) largest = std::max(largest, row[i]);
   }
-  std::vector<double> sums;
   double sum = 0;
-  for (const float logit : logits) {
-    if (std::isfinite(logit)) sum += std::exp(logit - largest);
-    sums.push_back(sum);
+  for (double& element : row) {
+    if (std::isfinite(element)) sum += std::exp(element - largest);
+    element = sum;
   }
-  return sums;
+  return row;
 }
 
 absl::Status RunMultinomial(KernelContext& context) {
   const TensorView& logits = context.input(0);
   const TensorView& output = context.output();
-  const int64_t classes = logits.dims[1];
   const int64_t samples = output.dims[1];
-  Stream stream = StreamOf(context);
+  Stream& kept = StreamOf(context, context.attrs<RandomAttributes>());
+  Stream stream = kept;
   // TensorFlow sets aside this many blocks for one run, however few it uses.
-  StreamOf(context).counter += output.dims[0] * ((samples + 3) / 4 * 4) * 512;
+  kept.counter += output.dims[0] * ((samples + 3) / 4 * 4) * 512;
 
   Block block = {};
   for (int64_t batch = 0; batch < output.dims[0]; ++batch) {
-    const std::vector<double> sums = CumulativeWeights(
-        logits.elements<const float>().subspan(batch * classes, classes));
+    const std::vector<double> sums = CumulativeWeights(logits, batch);
     for (int64_t i = batch * samples; i < (batch + 1) * samples; ++i) {
       const int64_t word = i % 2 * 2;
       if (word == 0) block = stream.NextPhilox();
@@ -169,6 +241,8 @@ constexpr KernelEntry kKernels[] = {
     {OpKind::kRandom, RunRandom},
     {OpKind::kMultinomial, RunMultinomial},
     {OpKind::kRandomBits, RunRandomBits},
+    {OpKind::kNoise, RunNoise},
+    {OpKind::kDropout, RunDropout, SupportsDropout},
 };
 
 }  // namespace

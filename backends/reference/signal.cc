@@ -2,56 +2,12 @@
 
 #include <algorithm>
 #include <complex>
-#include <numbers>
-#include <vector>
 
 #include "backends/reference/families.h"
+#include "backends/reference/fft.h"
 
 namespace assay::reference {
 namespace {
-
-using Complex = std::complex<double>;
-
-// Kept for a whole request, so that a loop is charged for it once.
-class Fft {
- public:
-  // Makes room for `length` points, a power of two.
-  absl::Status Reserve(KernelContext& context, size_t length) {
-    if (length <= points_.size()) return absl::OkStatus();
-    RETURN_IF_ERROR(context.Charge((length + length / 2) * sizeof(Complex)));
-    points_.resize(length);
-    roots_.resize(length / 2);
-    for (size_t i = 0; i < roots_.size(); ++i)
-      roots_[i] = std::polar(1.0, -2 * std::numbers::pi * i / length);
-    return absl::OkStatus();
-  }
-
-  Complex& operator[](size_t index) { return points_[index]; }
-
-  // Replaces the first `length` points with their transform (Cooley and Tukey).
-  void Transform(size_t length) {
-    for (size_t i = 1, reversed = 0; i < length; ++i) {
-      size_t bit = length / 2;
-      for (; reversed & bit; bit /= 2) reversed ^= bit;
-      reversed |= bit;
-      if (i < reversed) std::swap(points_[i], points_[reversed]);
-    }
-    for (size_t half = 1; half < length; half *= 2) {
-      const size_t root_step = roots_.size() / half;
-      for (size_t start = 0; start < length; start += 2 * half) {
-        for (size_t i = 0; i < half; ++i) {
-          const Complex odd = points_[start + half + i] * roots_[i * root_step];
-          points_[start + half + i] = points_[start + i] - odd;
-          points_[start + i] += odd;
-        }
-      }
-    }
-  }
-
- private:
-  std::vector<Complex> points_;
-  std::vector<Complex> roots_;
-};
 
 absl::Status RunRealFft(KernelContext& context) {
   const TensorView& input = context.input(0);

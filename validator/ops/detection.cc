@@ -125,7 +125,32 @@ absl::Status InferSuppression(OpContext& op) {
   return most.status();
 }
 
+absl::Status InferClassSuppression(OpContext& op) {
+  ASSIGN_OR_RETURN(const Dims boxes, op.ShapeOfRank(suppression::kBoxes, 3));
+  ASSIGN_OR_RETURN(const Dims scores, op.ShapeOfRank(suppression::kScores, 3));
+  RETURN_IF_ERROR(ExpectShape(op, suppression::kBoxes, {boxes[0], boxes[1], 4},
+                              "[batch,boxes,4]"));
+  RETURN_IF_ERROR(ExpectShape(op, suppression::kScores,
+                              {boxes[0], scores[1], boxes[1]},
+                              "[batch,classes,boxes]"));
+  for (int input = suppression::kMostResults; input < op.input_count();
+       ++input) {
+    if (op.has_input(input)) RETURN_IF_ERROR(op.CheckOneElement(input));
+  }
+  if (op.has_input(suppression::kIouThreshold)) {
+    const std::byte* constant = op.Constant(suppression::kIouThreshold);
+    const double threshold =
+        constant == nullptr ? 0 : LoadNumber(DataType::kFloat32, constant, 0);
+    if (!(threshold >= 0 && threshold <= 1)) {
+      return op.Fail("%s gives the IoU threshold %g, but it must be in [0, 1]",
+                     op.Name(suppression::kIouThreshold), threshold);
+    }
+  }
+  return op.SetDataDependentOutput(0, DataType::kInt64, {Dim(), 3});
+}
+
 constexpr OpDefinition kOps[] = {
+    {OpKind::kClassSuppression, InferClassSuppression},
     {OpKind::kDetectionPostProcess, InferDetection},
     {OpKind::kNonMaxSuppression, InferSuppression},
 };

@@ -21,6 +21,15 @@ enum Input {
 };
 }  // namespace suppression
 
+// kClassSuppression: (boxes [batch,n,4], scores [batch,classes,n], most results
+// of one class?, IoU threshold?, score threshold?) -> int64 [selected,3], with
+// a row (batch, class, box) for each. The first two default to 0. Its inputs
+// are numbered as those of kNonMaxSuppression.
+struct ClassSuppressionAttributes {
+  // A box is its centre and its size, and not two opposite corners.
+  bool centered = false;
+};
+
 // kDetectionPostProcess: (box encodings [1,n,4 or more], scores [1,n,classes,
 // or 1 more for the background], anchors [n,4]) -> (boxes [1,d,4], classes
 // [1,d], scores [1,d], count [1]), with d = max_detections * classes_per_box.

@@ -44,11 +44,16 @@ constexpr RuleInfo kRules[] = {
      "The runtime reads outside its buffers, or produces nothing.",
      "Pass one sentence, and set ngram_size and max_skip_size."},
     {Rule::kFft, Severity::kError,
-     "The input is float32 of rank 2 or more, the lengths are two int32 powers "
-     "of two, and the output is complex64.",
-     "The runtime transforms no other length.",
-     "Round each FFT length up to a power of two; the input is padded with "
-     "zeros."},
+     "In TFLite, the input is float32 of rank 2 or more, the lengths are two "
+     "int32 powers of two, and the output is complex64. In ONNX, a signal's "
+     "last axis has 1 or 2 parts and is not the one transformed, and a "
+     "one-sided inverse takes 2. Lengths and steps are scalars of at least 1. "
+     "An STFT frame is as long as its window, and no longer than the signal.",
+     "The runtime refuses the transform, or reads past the signal or the "
+     "window.",
+     "In TFLite, round each length up to a power of two. In ONNX, end the "
+     "signal with an axis for its real and imaginary parts, and pad it to at "
+     "least one frame."},
     {Rule::kComplex, Severity::kError,
      "The input is complex64 with a float32 output, or complex128 with a "
      "float64 output.",
@@ -56,14 +61,39 @@ constexpr RuleInfo kRules[] = {
      "Apply the operator to a complex tensor, and declare the output with the "
      "same precision."},
     {Rule::kRandom, Severity::kError,
-     "Uniform and normal numbers are float32, in a shape that an int32 list "
-     "gives. MULTINOMIAL takes float32 [batch,classes] logits and an int32 "
-     "scalar count, and gives int32 or int64. A bit generator has a uint64 "
-     "state of 2 elements, or 3 for Philox, and gives 32- or 64-bit integers. "
-     "No extent is negative.",
-     "The runtime refuses the operator.",
-     "Draw in a supported type and cast the result; give shapes and counts as "
-     "int32."},
+     "In TFLite, uniform and normal numbers are float32, in a shape that an "
+     "int32 list gives, and MULTINOMIAL takes float32 logits and an int32 "
+     "scalar count, and gives int32 or int64. Logits are [batch,classes], with "
+     "at least one class. A bit generator has a uint64 state of 2 elements, or "
+     "3 for Philox, and gives 32- or 64-bit integers. No extent is negative. A "
+     "distribution's parameters are finite, its bounds in order, and its scale "
+     "at least 0.",
+     "The runtime refuses the operator, or there is no such distribution.",
+     "Draw in a supported type and cast the result, and check the shape and "
+     "the distribution's parameters."},
+    {Rule::kDropout, Severity::kError,
+     "The ratio and the training mode are scalars, and the ratio is in [0, 1).",
+     "What is kept is divided by 1 minus the ratio. ONNX Runtime refuses any "
+     "other ratio, even outside training.",
+     "Export the model in evaluation mode, or give the share of elements to "
+     "drop as a scalar under 1."},
+    {Rule::kSpectrumWeights, Severity::kError,
+     "A window's size is a scalar of at least 1. MelWeightMatrix takes "
+     "scalars: at least 1 band, a DFT length and a sample rate of at least 1, "
+     "and a lower and an upper edge that are in order and within the one-sided "
+     "spectrum.",
+     "The weights are empty, or a band lies outside the spectrum.",
+     "Give positive sizes, and keep the edges between 0 and half the sample "
+     "rate."},
+    {Rule::kText, Severity::kError,
+     "TfIdfVectorizer takes [length] or [rows,length] tokens of its pool's "
+     "type. ngram_counts divides the pool into whole, distinct n-grams up to "
+     "max_gram_length, and each has an index of at least 0, and a weight if "
+     "any has. StringNormalizer takes [n] or [1,n] strings.",
+     "The runtime refuses the operator, or reads past the end of the pool or "
+     "its lists.",
+     "Export the vectorizer again, so that its pool, counts, indices and "
+     "weights come from one vocabulary."},
 };
 
 }  // namespace
