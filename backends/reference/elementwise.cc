@@ -70,25 +70,22 @@ absl::Status RunUnary(KernelContext& context) {
   if (UsesScales(context.node())) return RunQuantizedUnary(context);
   const auto& attributes = context.attrs<UnaryAttributes>();
   const TensorView& input = context.input(0);
+  if (IsPredicate(attributes.function)) {
+    MapElements<double>(input, context.output(), [&](double x) {
+      return ApplyReal(attributes, x) != 0;
+    });
+    return absl::OkStatus();
+  }
   WidenInOrder(input.dtype, [&]<typename Wide>() {
-    if constexpr (std::is_integral_v<Wide>) {
-      MapElements<Wide>(input, context.output(), [&](Wide x) {
+    MapElements<Wide>(input, context.output(), [&](Wide x) {
+      if constexpr (std::is_integral_v<Wide>) {
         return ApplyInteger(attributes, input.dtype, x);
-      });
-    } else if (IsPredicate(attributes.function)) {
-      MapElements<Wide>(input, context.output(),
-                        [&](Wide x) { return ApplyReal(attributes, x) != 0; });
-    } else {
-      MapElements<Wide>(input, context.output(),
-                        [&](Wide x) { return ApplyReal(attributes, x); });
-    }
+      } else {
+        return ApplyReal(attributes, x);
+      }
+    });
   });
   return absl::OkStatus();
-}
-
-absl::Status SupportsUnary(const NodeView& node) {
-  if (!kMinifloatTypes.contains(node.input(0).dtype)) return absl::OkStatus();
-  return Decline("it does not take %s", TypeName(node.input(0).dtype));
 }
 
 absl::Status RunClip(KernelContext& context) {
@@ -137,7 +134,7 @@ absl::Status RunBucketize(KernelContext& context) {
 }
 
 constexpr KernelEntry kKernels[] = {
-    {OpKind::kUnary, RunUnary, SupportsUnary},
+    {OpKind::kUnary, RunUnary},
     {OpKind::kBinary, RunBinary},
     {OpKind::kSum, HalvesWidened<RunSum>},
     {OpKind::kClip, RunClip},
