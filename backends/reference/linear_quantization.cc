@@ -5,6 +5,7 @@
 #include <span>
 
 #include "backends/reference/families.h"
+#include "backends/reference/integer_layers.h"
 #include "backends/reference/quantized_math.h"
 #include "backends/reference/wide_values.h"
 #include "base/half.h"
@@ -107,6 +108,8 @@ constexpr KernelEntry kKernels[] = {
     {OpKind::kQuantizeLinear, RunQuantizeLinear},
     {OpKind::kDequantizeLinear, RunDequantizeLinear},
     {OpKind::kDynamicQuantize, RunDynamicQuantize},
+    {OpKind::kIntegerConv, RunIntegerConv},
+    {OpKind::kIntegerMatMul, RunIntegerMatMul},
 };
 
 }  // namespace

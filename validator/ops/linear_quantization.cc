@@ -2,6 +2,7 @@
 
 #include "validator/ops/expect.h"
 #include "validator/ops/families.h"
+#include "validator/ops/integer_layers.h"
 #include "validator/ops/scale_operands.h"
 
 namespace assay {
@@ -73,6 +74,8 @@ constexpr OpDefinition kOps[] = {
     {OpKind::kQuantizeLinear, InferLinearQuantization},
     {OpKind::kDequantizeLinear, InferLinearQuantization},
     {OpKind::kDynamicQuantize, InferDynamicQuantize},
+    {OpKind::kIntegerConv, InferIntegerConv},
+    {OpKind::kIntegerMatMul, InferIntegerMatMul},
 };
 
 }  // namespace

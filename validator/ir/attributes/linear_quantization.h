@@ -35,6 +35,34 @@ struct LinearQuantizationAttributes {
 // kDynamicQuantize: (float32 input) -> (uint8 output, scale, zero point). The
 // last two are scalars that map the range of the input and 0 to [0, 255].
 
+// The operands of kIntegerConv, which has ConvAttributes, and of
+// kIntegerMatMul, which has MatMulAttributes and transposes nothing. Both sum
+// products of 8-bit values less their zero points in int32, which wraps.
+// Without scales, that is the output. With them, the output stores float(sum +
+// bias) * (input scale * weight scale / output scale), all in float32. A
+// kIntegerMatMul with scales also takes and gives minifloats.
+//
+// Each scale and zero point may have one element. Those of a filter may have
+// one for each output channel. Those of a product's input [..., m, k] may have
+// shape [..., m, 1], and those of its weights [..., k, n] shape [..., 1, n];
+// for one matrix, also [m] and [n].
+struct IntegerLayerOperands {
+  enum Operand : uint8_t {
+    kInput,
+    kWeights,
+    // Each of these two is optional.
+    kInputZeroPoint,
+    kWeightZeroPoint,
+    // All or none of these four.
+    kInputScale,
+    kWeightScale,
+    kOutputScale,
+    kOutputZeroPoint,
+    // Optional, of a kIntegerConv with scales: an int32 for each channel.
+    kBias,
+  };
+};
+
 }  // namespace assay
 
 #endif  // ASSAY_VALIDATOR_IR_ATTRIBUTES_LINEAR_QUANTIZATION_H_

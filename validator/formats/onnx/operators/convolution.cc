@@ -6,18 +6,9 @@
 namespace assay::onnx {
 namespace {
 
-// `filter` is of unknown rank unless it is a constant.
-Rule RuleFor(const ConvAttributes& attributes, const Shape& filter) {
-  if (attributes.window.axes.size() == 3 || filter.rank() == 5)
-    return Rule::kConv3d;
-  const bool depthwise =
-      attributes.groups > 1 && filter.rank() > 1 && filter[1].is(1);
-  return depthwise ? Rule::kDepthwise : Rule::kConv2d;
-}
-
 absl::Status ImportConv(NodeReader& reader, Node& node) {
   ASSIGN_OR_RETURN(ConvAttributes attributes, ReadConvAttributes(reader, node));
-  node.rule = RuleFor(attributes, reader.tensor(node.inputs[1]).shape);
+  node.rule = ConvRule(attributes, reader.tensor(node.inputs[1]).shape);
   node.attributes = std::move(attributes);
   return absl::OkStatus();
 }

@@ -1,6 +1,11 @@
 #include "validator/ir/attributes/linear_quantization.h"
 
+#include <utility>
+#include <vector>
+
 #include "validator/formats/onnx/operators/families.h"
+#include "validator/formats/onnx/operators/window_attributes.h"
+#include "validator/ir/attributes/matrix.h"
 
 namespace assay::onnx {
 namespace {
@@ -54,7 +59,47 @@ absl::Status DequantizeLinear(NodeReader& reader, Node& node) {
   return absl::OkStatus();
 }
 
+absl::Status ConvInteger(NodeReader& reader, Node& node) {
+  ASSIGN_OR_RETURN(ConvAttributes attributes, ReadConvAttributes(reader, node));
+  node.rule = ConvRule(attributes, reader.tensor(node.inputs[1]).shape);
+  node.attributes = std::move(attributes);
+  return absl::OkStatus();
+}
+
+absl::Status MatMulInteger(NodeReader& /*reader*/, Node& node) {
+  node.attributes = MatMulAttributes{.any_rank = true};
+  return absl::OkStatus();
+}
+
+// The file has each tensor before its scale and zero point.
+void OrderScaledOperands(Node& node) {
+  using Layer = IntegerLayerOperands;
+  constexpr int kPositions[] = {
+      Layer::kInput,       Layer::kInputScale,      Layer::kInputZeroPoint,
+      Layer::kWeights,     Layer::kWeightScale,     Layer::kWeightZeroPoint,
+      Layer::kOutputScale, Layer::kOutputZeroPoint, Layer::kBias};
+  const std::vector<TensorId> given = node.inputs;
+  for (size_t i = 0; i < given.size(); ++i)
+    node.inputs[kPositions[i]] = given[i];
+}
+
+absl::Status QLinearConv(NodeReader& reader, Node& node) {
+  OrderScaledOperands(node);
+  return ConvInteger(reader, node);
+}
+
+absl::Status QLinearMatMul(NodeReader& reader, Node& node) {
+  OrderScaledOperands(node);
+  return MatMulInteger(reader, node);
+}
+
 constexpr OperatorRow kRows[] = {
+    {"ConvInteger", OpKind::kIntegerConv, Rule::kConv2d, ConvInteger},
+    {"QLinearConv", OpKind::kIntegerConv, Rule::kConv2d, QLinearConv},
+    {"MatMulInteger", OpKind::kIntegerMatMul, Rule::kBatchMatmul,
+     MatMulInteger},
+    {"QLinearMatMul", OpKind::kIntegerMatMul, Rule::kBatchMatmul,
+     QLinearMatMul},
     {"QuantizeLinear", OpKind::kQuantizeLinear, Rule::kQuantize,
      QuantizeLinear},
     {"DequantizeLinear", OpKind::kDequantizeLinear, Rule::kDequantize,

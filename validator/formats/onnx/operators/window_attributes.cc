@@ -102,4 +102,12 @@ absl::StatusOr<ConvAttributes> ReadConvAttributes(NodeReader& reader,
   return attributes;
 }
 
+Rule ConvRule(const ConvAttributes& attributes, const Shape& filter) {
+  if (attributes.window.axes.size() == 3 || filter.rank() == 5)
+    return Rule::kConv3d;
+  const bool depthwise =
+      attributes.groups > 1 && filter.rank() > 1 && filter[1].is(1);
+  return depthwise ? Rule::kDepthwise : Rule::kConv2d;
+}
+
 }  // namespace assay::onnx

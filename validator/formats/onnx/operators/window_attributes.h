@@ -25,6 +25,10 @@ absl::StatusOr<int64_t> ReadGroups(NodeReader& reader, const Node& node,
 absl::StatusOr<ConvAttributes> ReadConvAttributes(NodeReader& reader,
                                                   const Node& node);
 
+// The rule that a convolution's faults go under. `filter` is of unknown rank
+// unless it is a constant.
+Rule ConvRule(const ConvAttributes& attributes, const Shape& filter);
+
 }  // namespace assay::onnx
 
 #endif  // ASSAY_VALIDATOR_FORMATS_ONNX_OPERATORS_WINDOW_ATTRIBUTES_H_
