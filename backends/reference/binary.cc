@@ -127,10 +127,8 @@ int64_t Power(int64_t base, Integer exponent) {
   return result;
 }
 
-template <typename Integer>
-Integer ShiftRight(Integer a, Integer amount, int width) {
-  if (amount >= 0 && std::cmp_less(amount, width)) return a >> amount;
-  return a < 0 ? -1 : 0;
+bool ShiftsAllOut(int64_t amount, DataType type) {
+  return amount < 0 || amount >= BitWidth(type);
 }
 
 // The result has yet to wrap to `type`.
@@ -159,11 +157,12 @@ Integer ApplyInteger(BinaryFunction function, DataType type, Integer a,
     case kBitwiseXor:
       return a ^ b;
     case kShiftLeft:
-      return b >= 0 && std::cmp_less(b, BitWidth(type)) ? a << b : 0;
+      return ShiftsAllOut(b, type) ? 0 : a << b;
     case kShiftRight:
-      return ShiftRight(a, std::max<Integer>(b, 0), BitWidth(type));
+      return a >> std::clamp<Integer>(b, 0, BitWidth(type) - 1);
     case kShiftRightOrFill:
-      return ShiftRight(a, b, BitWidth(type));
+      if (ShiftsAllOut(b, type)) return a < 0 ? -1 : 0;
+      return a >> b;
     default:
       return ApplyRing(function, a, b);
   }

@@ -116,10 +116,11 @@ enum class BinaryFunction : uint8_t {
   kBitwiseAnd,
   kBitwiseOr,
   kBitwiseXor,
-  // A negative amount shifts all bits out to the left, and none to the right.
+  // An amount outside [0, bits) shifts all bits out.
   kShiftLeft,
+  // The amount is held to [0, bits).
   kShiftRight,
-  // kShiftRight where a negative amount shifts all bits out.
+  // An amount outside [0, bits) leaves only the sign.
   kShiftRightOrFill,
   kLogicalAnd,
   kLogicalOr,
