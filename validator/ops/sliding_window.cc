@@ -23,8 +23,8 @@ Dim PositionsAlong(const WindowAxis& along, WindowFit fit, Dim extent,
   return last_start.value() < input.value() ? steps + 1 : steps;
 }
 
-Dim SpreadAlong(const WindowAxis& along, bool same_padding, Dim extent,
-                Dim positions) {
+Dim ReachAlong(const WindowAxis& along, bool same_padding, Dim extent,
+               Dim positions) {
   const Dim beyond =
       WindowSpan(along, extent) + along.output_padding - along.stride;
   const Dim steps = positions * along.stride;
@@ -117,6 +117,16 @@ Dims WindowPositions(const SlidingWindow& window, std::span<const Dim> extents,
   return positions;
 }
 
+Dims WindowReach(const SlidingWindow& window, std::span<const Dim> extents,
+                 const Dims& positions) {
+  Dims spatial(positions.size());
+  for (size_t axis = 0; axis < positions.size(); ++axis) {
+    spatial[axis] = ReachAlong(window.axes[axis], window.same_padding,
+                               extents[axis], positions[axis]);
+  }
+  return spatial;
+}
+
 absl::StatusOr<Dims> SlideOverInput(OpContext& op, const SlidingWindow& window,
                                     std::span<const Dim> extents,
                                     const Dims& spatial) {
@@ -147,10 +157,8 @@ absl::StatusOr<Dims> SpreadFromInput(const OpContext& op,
                                      const SlidingWindow& window,
                                      std::span<const Dim> extents,
                                      const Dims& positions) {
-  Dims spatial(positions.size());
+  Dims spatial = WindowReach(window, extents, positions);
   for (size_t axis = 0; axis < positions.size(); ++axis) {
-    spatial[axis] = SpreadAlong(window.axes[axis], window.same_padding,
-                                extents[axis], positions[axis]);
     if (!positions[axis].is(0) && spatial[axis].value_or(1) > 0) continue;
     return Fault(Rule::kWindow,
                  "%s has a %s of %s, which the window and its padding turn "

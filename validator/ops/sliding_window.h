@@ -46,13 +46,17 @@ absl::Status CheckWindow(OpContext& op, const SlidingWindow& window,
 Dims WindowPositions(const SlidingWindow& window, std::span<const Dim> extents,
                      const Dims& spatial);
 
+// The spatial extents that a checked window reaches from its `positions`, less
+// the padding.
+Dims WindowReach(const SlidingWindow& window, std::span<const Dim> extents,
+                 const Dims& positions);
+
 // Checks the window, and gives its positions over input 0.
 absl::StatusOr<Dims> SlideOverInput(OpContext& op, const SlidingWindow& window,
                                     std::span<const Dim> extents,
                                     const Dims& spatial);
 
-// The spatial extents that a checked window reaches from the `positions` of
-// input 0, less the padding. Fails unless all of both are above 0.
+// WindowReach() from the `positions` of input 0. Fails where either is empty.
 absl::StatusOr<Dims> SpreadFromInput(const OpContext& op,
                                      const SlidingWindow& window,
                                      std::span<const Dim> extents,
