@@ -45,7 +45,10 @@ class ValidationPipeline {
     CheckCalls(graph_, options_.limits, findings_);
     // Inference needs each input to be settled when its reader's turn comes.
     CheckDataflow(graph_, findings_);
-    OperatorFacts facts = CheckOperators(graph_, options_.limits, findings_);
+    const InputSymbols symbols(graph_);
+    const ScopedSymbolNames names(symbols.names());
+    OperatorFacts facts =
+        CheckOperators(graph_, symbols, options_.limits, findings_);
     if (options_.check_weights) CheckWeights(graph_, findings_);
 
     // In a broken graph these would only repeat what has been said.

@@ -10,6 +10,7 @@
 #include "base/saturating.h"
 #include "base/text.h"
 #include "validator/ir/liveness.h"
+#include "validator/ir/reach.h"
 #include "validator/passes/variables.h"
 #include "validator/report/findings.h"
 
@@ -107,6 +108,7 @@ class Partitioner {
     }
     CheckPorts();
     CheckVariables();
+    CheckTensorSizes();
     CheckMemory(model.least_activation_bytes(), "its tensors take at least");
     CheckMemory(DenseBytesOfSparseConstants(graph_),
                 "its sparse constants expand to");
@@ -133,6 +135,8 @@ class Partitioner {
         assignment.backend = *backend;
         continue;
       }
+      // It only reads what an operator yields that has been refused.
+      if (backend.status().message().empty() && !refusals_.empty()) continue;
       Refusals& refusals = refusals_[{node.origin.type,
                                       std::string(backend.status().message())}];
       if (refusals.count++ == 0)
@@ -173,9 +177,10 @@ class Partitioner {
         if (graph_.subgraphs[0].tensors[port.tensor].dtype !=
             DataType::kVariant)
           continue;
-        AddObstacle(
-            absl::StrCat(Quote(port.name),
-                         " is a variant, which no request or answer can hold"));
+        AddObstacle(absl::StrCat(
+            Quote(port.name),
+            " is a variant, such as a sequence, a map or an optional value, "
+            "which no request or answer can hold"));
       }
     }
   }
@@ -189,6 +194,19 @@ class Partitioner {
     AddObstacle(absl::StrCat(
         "subgraph 0, ", NodeLabel(graph_.subgraphs[0].nodes[*read]),
         ": it reads a variable before anything assigns it"));
+  }
+
+  void CheckTensorSizes() {
+    for (const Subgraph& subgraph : graph_.subgraphs) {
+      for (TensorId id = 0;
+           subgraph.reachable && id < std::ssize(subgraph.tensors); ++id) {
+        const Shape& shape = subgraph.tensors[id].shape;
+        if (Reach(shape.dims()) <= kMaxRunElements) continue;
+        return AddObstacle(absl::StrFormat(
+            "%s has shape %s, but Assay runs tensors of at most %d elements",
+            TensorLabel(subgraph, id), shape, kMaxRunElements));
+      }
+    }
   }
 
   void CheckMemory(int64_t bytes, const char* what) {

@@ -12,6 +12,9 @@
 
 namespace assay {
 
+// Kernels rely on this, whatever a format allows.
+inline constexpr int64_t kMaxRunElements = INT32_MAX;
+
 // Where one node runs.
 struct Assignment {
   // Null if nothing runs: the node is a view, or its result is a constant.

@@ -1,5 +1,6 @@
 #include "backends/runtime/program.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -15,7 +16,9 @@ Program::Program(std::shared_ptr<const ValidatedModel> model,
     : model_(std::move(model)),
       backends_(std::move(backends)),
       limits_(limits),
-      graph_(model_->graph()) {}
+      graph_(model_->graph()) {
+  graph_.max_elements = std::min(graph_.max_elements, kMaxRunElements);
+}
 
 absl::StatusOr<std::shared_ptr<const Program>> Program::Compile(
     std::shared_ptr<const ValidatedModel> model, BackendChain backends,

@@ -7,6 +7,9 @@
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
 #include "base/status_macros.h"
+#include "validator/formats/onnx/external_data.h"
+#include "validator/formats/onnx/importer.h"
+#include "validator/formats/onnx/messages.h"
 #include "validator/formats/tflite/importer.h"
 #include "validator/report/fault.h"
 
@@ -17,10 +20,12 @@ struct ForeignFormat {
   const char* start;
   const char* name;
   const char* hint;
+  // Where `start` is.
+  size_t offset = 0;
 };
 
 constexpr char kConvert[] =
-    "Convert the model to TFLite, and give Assay the .tflite file.";
+    "Convert the model to ONNX or TFLite, and give Assay that file.";
 constexpr char kDownload[] =
     "The download gave a web page. Fetch the file's raw content.";
 
@@ -32,8 +37,8 @@ constexpr ForeignFormat kForeignFormats[] = {
     {"<head", "an HTML page", kDownload},
     {"<?xml", "an XML document", kDownload},
     {"PK\x03\x04", "a zip archive",
-     "Unpack it if it holds a .tflite file. Convert a PyTorch or Keras model "
-     "to TFLite."},
+     "Unpack it if it holds a .onnx or .tflite file. Convert a PyTorch or "
+     "Keras model to one."},
     {"\x1f\x8b", "a gzip archive", "Unpack it first."},
     {"\x80\x02", "a Python pickle", kConvert},
     {"\x80\x03", "a Python pickle", kConvert},
@@ -43,6 +48,9 @@ constexpr ForeignFormat kForeignFormats[] = {
     {"GGUF", "a GGUF file", kConvert},
     {"\x93NUMPY", "a NumPy array",
      "Arrays are a run's inputs; give the model in this place."},
+    {"{\"", "a safetensors file, which has weights and no graph", kConvert, 8},
+    {"ORTM", "in ONNX Runtime's own .ort format",
+     "Give Assay the .onnx file that it was made from.", 4},
     {"{", "a JSON document", kConvert},
 };
 
@@ -64,34 +72,22 @@ absl::Status CheckSize(const ModelFiles& files, const Limits& limits) {
   return absl::OkStatus();
 }
 
-// An ONNX model opens with its IR version, a small number in field 1, then
-// another field.
-bool LooksLikeOnnx(absl::string_view content) {
-  constexpr std::string_view kLaterFields = "\x12\x1a\x22\x28\x32\x3a\x42";
-  return content.size() > 2 && content[0] == '\x08' && content[1] > 0 &&
-         content[1] < 32 &&
-         kLaterFields.find(content[2]) != std::string_view::npos;
-}
-
-// Says what a file is that has no TFLite identifier.
+// Says what a file is that is in neither format.
 absl::Status ForeignFileFault(ByteSpan bytes) {
   const absl::string_view content(AsText(bytes).data(),
                                   std::min<size_t>(bytes.size(), 1024));
   const absl::string_view text = absl::StripLeadingAsciiWhitespace(
       absl::StripPrefix(content, "\xef\xbb\xbf"));
   for (const ForeignFormat& format : kForeignFormats) {
-    if (absl::StartsWithIgnoreCase(text, format.start)) {
+    if (absl::StartsWithIgnoreCase(
+            format.offset == 0 ? text
+                               : absl::ClippedSubstr(content, format.offset),
+            format.start)) {
       return WithHint(
           Fault(Rule::kFileFormat,
                 "the file is %s, not a model that Assay reads", format.name),
           format.hint);
     }
-  }
-  if (LooksLikeOnnx(content)) {
-    return WithHint(
-        Fault(Rule::kFileFormat,
-              "the file looks like an ONNX model, and Assay reads only TFLite"),
-        kConvert);
   }
   if (content.size() < 8) {
     return Fault(Rule::kTfliteIdentifier,
@@ -100,7 +96,8 @@ absl::Status ForeignFileFault(ByteSpan bytes) {
                  content.size());
   }
   return Fault(Rule::kTfliteIdentifier,
-               "bytes 4 to 7 are \"%s\", but a TFLite file has \"TFL3\" there",
+               "bytes 4 to 7 are \"%s\", but a TFLite file has \"TFL3\" there, "
+               "and it does not start as an ONNX model does either",
                absl::CHexEscape(content.substr(4, 4)));
 }
 
@@ -110,9 +107,19 @@ bool Import(const ModelFiles& files, const Limits& limits, Graph& graph,
             Findings& findings) {
   if (!findings.Check(CheckSize(files, limits))) return false;
   const ByteSpan bytes = files[0].contents.bytes();
+  if (onnx::LooksLikeModel(bytes))
+    return onnx::ImportModel(files, limits, graph, findings);
   if (tflite::HasIdentifier(bytes))
     return tflite::ImportModel(files, limits, graph, findings);
   return findings.Check(ForeignFileFault(bytes));
+}
+
+std::vector<std::string> NamedFiles(ByteSpan model, const Limits& limits) {
+  if (!onnx::LooksLikeModel(model)) return {};
+  const absl::StatusOr<onnx::ModelMessage> message =
+      onnx::ParseModel(model, limits);
+  return message.ok() ? onnx::ExternalLocations(*message)
+                      : std::vector<std::string>();
 }
 
 }  // namespace assay

@@ -1,52 +1,19 @@
-#include <algorithm>
+#include "validator/ir/attributes/control_flow.h"
+
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include "validator/ir/elements.h"
+#include "validator/ops/calls.h"
 #include "validator/ops/common.h"
 #include "validator/ops/families.h"
-#include "validator/report/findings.h"
 
 namespace assay {
 namespace {
 
 // Old converters gave a handle a plain integer type.
 constexpr TypeSet kHandleTypes = {DataType::kResource, DataType::kInt32};
-
-std::vector<Shape> ShapesFrom(const OpContext& op, int first_input) {
-  std::vector<Shape> shapes;
-  for (int i = first_input; i < op.input_count(); ++i)
-    shapes.push_back(op.shape(i));
-  return shapes;
-}
-
-std::vector<Value> ValuesOf(const std::vector<Shape>& shapes) {
-  std::vector<Value> values;
-  for (const Shape& shape : shapes) values.push_back({shape});
-  return values;
-}
-
-// `mine` are the node's operands, and `theirs` the inputs or the outputs of its
-// `index`-th subgraph.
-absl::Status MatchOperands(const OpContext& op, int index,
-                           std::span<const TensorId> mine,
-                           std::span<const TensorId> theirs, const char* role) {
-  const int32_t number = op.node().subgraphs[index];
-  if (mine.size() != theirs.size()) {
-    return op.Fail("subgraph %d has %d %ss but must have %d", number,
-                   theirs.size(), role, mine.size());
-  }
-  for (size_t i = 0; i < mine.size(); ++i) {
-    const Tensor& outer = op.subgraph().tensors[mine[i]];
-    const Tensor& inner = op.callee(index).tensors[theirs[i]];
-    if (outer.dtype != inner.dtype && !inner.faulty) {
-      return Fault(Rule::kFlowOperandMatch,
-                   "%s is %s but %s %d of subgraph %d is %s",
-                   TensorLabel(op.subgraph(), mine[i]), TypeName(outer.dtype),
-                   role, i, number, TypeName(inner.dtype));
-    }
-  }
-  return absl::OkStatus();
-}
 
 absl::Status MatchArguments(const OpContext& op, int index, int first_input) {
   return MatchOperands(op, index,
@@ -59,47 +26,40 @@ absl::Status MatchResults(const OpContext& op, int index) {
                        "output");
 }
 
-absl::Status SetResults(OpContext& op, const std::vector<Shape>& shapes) {
-  for (int i = 0; i < op.output_count(); ++i) {
-    RETURN_IF_ERROR(
-        op.SetDataDependentOutput(i, op.output(i).dtype, shapes[i]));
-  }
-  return absl::OkStatus();
-}
-
-// The node runs one of its subgraphs, on its inputs from `first_input` on.
-absl::Status InferBranches(OpContext& op, int first_input) {
-  const std::vector<Shape> arguments = ShapesFrom(op, first_input);
-  std::vector<Shape> results(op.output_count());
+// The node runs one of these subgraphs, on its inputs from `first_input` on. If
+// `only` is set, it is that one.
+absl::Status InferBranches(OpContext& op, int first_input,
+                           std::optional<int> only = std::nullopt) {
+  const std::vector<Value> arguments = ArgumentsFrom(op, first_input);
+  std::optional<std::vector<Value>> results;
   for (int branch = 0; branch < std::ssize(op.node().subgraphs); ++branch) {
     RETURN_IF_ERROR(MatchArguments(op, branch, first_input));
     RETURN_IF_ERROR(MatchResults(op, branch));
-    const std::vector<Value> values =
-        op.InferSubgraph(branch, ValuesOf(arguments));
-    for (size_t i = 0; i < results.size(); ++i) {
-      results[i] =
-          branch == 0 ? values[i].shape : Join(results[i], values[i].shape);
+    if (only.value_or(branch) != branch) continue;
+    std::vector<Value> values = op.InferSubgraph(branch, arguments);
+    for (size_t i = 0; results && i < values.size(); ++i) {
+      if (values[i] != (*results)[i])
+        values[i] = {Join(values[i].shape, (*results)[i].shape)};
     }
+    results = std::move(values);
   }
-  return SetResults(op, results);
-}
-
-absl::Status CheckSelector(const OpContext& op, DataType type) {
-  if (op.type(0) == type && !ProvablyDiffer(op.shape(0).ElementCount(), 1))
-    return absl::OkStatus();
-  return Fault(Rule::kFlowCondition, "%s is %s %s but must be one %s",
-               op.Name(0), TypeName(op.type(0)), op.shape(0), TypeName(type));
+  return SetResults(op, *results);
 }
 
 absl::Status InferIf(OpContext& op) {
-  RETURN_IF_ERROR(CheckSelector(op, DataType::kBool));
+  RETURN_IF_ERROR(CheckSelector(op, 0, DataType::kBool));
+  const Dim condition = op.TrackedElements(0).value_or(Dims(1))[0];
+  if (condition.is_constant() && op.node().attributes.has_value() &&
+      op.attrs<BranchAttributes>().spares_dead_branch) {
+    return InferBranches(op, 1, condition.is(0) ? 1 : 0);
+  }
   return InferBranches(op, 1);
 }
 
 absl::Status InferCase(OpContext& op) {
   if (op.node().subgraphs.empty())
     return op.Fail("it has no branch but needs at least one");
-  RETURN_IF_ERROR(CheckSelector(op, DataType::kInt32));
+  RETURN_IF_ERROR(CheckSelector(op, 0, DataType::kInt32));
   return InferBranches(op, 1);
 }
 
@@ -133,10 +93,10 @@ absl::Status CheckLoopSignature(const OpContext& op) {
 }
 
 absl::Status CheckLoopCondition(OpContext& op,
-                                const std::vector<Shape>& state) {
+                                const std::vector<Value>& state) {
   const Subgraph& condition = op.callee(kCondition);
   const Tensor& verdict = condition.tensors[condition.outputs[0]];
-  const Shape shape = op.InferSubgraph(kCondition, ValuesOf(state))[0].shape;
+  const Shape shape = op.InferSubgraph(kCondition, state)[0].shape;
   if (verdict.faulty) return absl::OkStatus();
   const int32_t number = op.node().subgraphs[kCondition];
   if (verdict.dtype != DataType::kBool || shape.rank() > 1 ||
@@ -158,20 +118,11 @@ absl::Status CheckLoopCondition(OpContext& op,
 
 absl::Status InferWhile(OpContext& op) {
   RETURN_IF_ERROR(CheckLoopSignature(op));
-  std::vector<Shape> state = ShapesFrom(op, 0);
+  std::vector<Value> state = ArgumentsFrom(op, 0);
+  for (Value& value : state) value.elements.reset();
   RETURN_IF_ERROR(CheckLoopCondition(op, state));
-  // Shapes may change from turn to turn: widen them until they hold for every
-  // turn, and give up on those that are slow to settle.
-  constexpr int kPatientTurns = 3;
-  for (int turn = 0;; ++turn) {
-    const std::vector<Value> next = op.InferSubgraph(kBody, ValuesOf(state));
-    std::vector<Shape> widened = state;
-    for (size_t i = 0; i < state.size(); ++i)
-      widened[i] = Join(state[i], next[i].shape);
-    if (widened == state) break;
-    state = turn < kPatientTurns ? widened : std::vector<Shape>(state.size());
-  }
-  op.InferSubgraph(kCondition, ValuesOf(state));
+  InferTurns(op, kBody, {.count = op.input_count()}, state);
+  op.InferSubgraph(kCondition, state);
   return SetResults(op, state);
 }
 
@@ -195,7 +146,10 @@ absl::Status InferReadVariable(OpContext& op) {
 absl::Status InferAssignVariable(OpContext& op) { return CheckHandle(op); }
 
 absl::Status InferIdentity(OpContext& op) {
-  return SetOutputLike(op, 0, op.shape(0));
+  RETURN_IF_ERROR(SetOutputLike(op, 0, op.shape(0)));
+  if (std::optional<Dims> elements = op.TrackedElements(0))
+    op.SetOutputElements(0, *std::move(elements));
+  return absl::OkStatus();
 }
 
 constexpr OpDefinition kOps[] = {

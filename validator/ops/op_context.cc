@@ -5,6 +5,7 @@
 
 #include "validator/ir/elements.h"
 #include "validator/ir/reach.h"
+#include "validator/ops/constant_elements.h"
 #include "validator/report/findings.h"
 
 namespace assay {
@@ -110,15 +111,9 @@ const std::byte* OpContext::Contents(int input) {
 }
 
 std::optional<Dims> OpContext::TrackedElements(int input) const {
-  const std::byte* constant = Constant(input);
-  if (constant == nullptr) return inputs_[input]->elements;
-  const int64_t count = shape(input).ElementCount().value();
-  if (!kTrackedTypes.contains(type(input)) || count > kMaxTrackedElements)
-    return std::nullopt;
-  Dims elements(count);
-  for (int64_t i = 0; i < count; ++i)
-    elements[i] = LoadInteger(type(input), constant, i);
-  return elements;
+  return Constant(input) == nullptr
+             ? inputs_[input]->elements
+             : ElementsOfConstant(NodeView::input(input));
 }
 
 absl::StatusOr<int64_t> OpContext::SmallCount(int input) const {

@@ -14,7 +14,7 @@ void CheckResults(const Subgraph& subgraph, int32_t index,
     const std::vector<TensorId>& outputs = subgraph.nodes[i].outputs;
     // Using only some of an operator's outputs is normal.
     if (outputs.empty() || std::ranges::any_of(outputs, [&](TensorId id) {
-          return uses[id].read;
+          return uses[id].read || uses[id].auxiliary;
         }))
       continue;
     findings.Warn(Fault(Rule::kGraphDangling, "nothing reads its result, %s",
@@ -59,7 +59,7 @@ void CheckDangling(const Graph& graph, Findings& findings) {
     // A called subgraph has to take all that its caller passes.
     if (!is_entry[index]) continue;
     for (const TensorId id : subgraph.inputs) {
-      if (uses[id].read) continue;
+      if (uses[id].read || uses[id].auxiliary) continue;
       findings.Warn(
           Fault(Rule::kGraphDangling, "%s is an input that nothing reads",
                 TensorLabel(subgraph, id)),

@@ -1,13 +1,16 @@
 #include "validator/passes/inference.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "validator/ops/common.h"
+#include "validator/ops/constant_elements.h"
 #include "validator/ops/infer.h"
+#include "validator/passes/symbols.h"
 
 namespace assay {
 namespace {
@@ -41,21 +44,56 @@ TensorId FirstNamed(const NodeView& node, absl::string_view message,
   return first.second;
 }
 
+// Gives each extent that is unknown a symbol of its own, so that what is
+// computed from it stays comparable with it.
+class SymbolSource {
+ public:
+  explicit SymbolSource(int32_t first) : next_(first) {}
+
+  Shape Name(const Shape& shape) {
+    return MapExtents(shape, [&](Dim dim) {
+      return dim.is_unknown() && next_ <= UINT16_MAX ? Dim::Symbol(next_++)
+                                                     : dim;
+    });
+  }
+  int32_t next() const { return next_; }
+
+ private:
+  int32_t next_;
+};
+
+// A symbol that a walk made stands for another size in each call, so its caller
+// must not see it.
+Value WithoutSymbolsFrom(int32_t first, Value value) {
+  const auto forget = [&](Dim dim) {
+    return !dim.symbols().empty() && dim.symbols().back() >= first ? Dim()
+                                                                   : dim;
+  };
+  value.shape = MapExtents(value.shape, forget);
+  if (value.elements)
+    std::ranges::transform(*value.elements, value.elements->begin(), forget);
+  return value;
+}
+
 // One walk through one subgraph. It goes on after a fault, with the shapes that
 // the file declares, and keeps quiet about what only follows from that fault.
 class SubgraphWalk {
  public:
   SubgraphWalk(const Graph& graph, int32_t index, SubgraphInference& callees,
-               const Limits& limits, Findings& findings)
+               SymbolSource& symbols, const Limits& limits, Findings& findings)
       : graph_(graph),
         subgraph_(graph.subgraphs[index]),
         index_(index),
         callees_(callees),
+        symbols_(symbols),
         limits_(limits),
         findings_(findings),
         tensors_(subgraph_.tensors.size()) {}
 
-  SubgraphFacts Run(std::span<const Shape> inputs) {
+  // Also fills `outputs`.
+  SubgraphFacts Run(std::span<const Value> inputs,
+                    std::vector<Value>& outputs) {
+    const int32_t first_symbol = symbols_.next();
     for (size_t id = 0; id < tensors_.size(); ++id) {
       if (!subgraph_.tensors[id].faulty)
         tensors_[id].value.shape = subgraph_.tensors[id].shape;
@@ -63,12 +101,15 @@ class SubgraphWalk {
     for (size_t i = 0; i < inputs.size(); ++i) {
       const TensorId id = subgraph_.inputs[i];
       if (!subgraph_.tensors[id].faulty && !subgraph_.tensors[id].is_variable())
-        tensors_[id].value.shape = inputs[i];
+        tensors_[id].value = {symbols_.Name(inputs[i].shape),
+                              inputs[i].elements};
     }
     SubgraphFacts facts;
     facts.macs.reserve(subgraph_.nodes.size());
     for (int32_t i = 0; i < std::ssize(subgraph_.nodes); ++i)
       facts.macs.push_back(Visit(i));
+    for (const TensorId id : subgraph_.outputs)
+      outputs.push_back(WithoutSymbolsFrom(first_symbol, ValueOf(id)));
     facts.shapes.reserve(tensors_.size());
     for (TensorState& state : tensors_)
       facts.shapes.push_back(std::move(state.value.shape));
@@ -86,6 +127,14 @@ class SubgraphWalk {
     // does.
     int32_t departure = -1;
   };
+
+  // With the elements of a small constant too.
+  Value ValueOf(TensorId id) const {
+    const Tensor& tensor = subgraph_.tensors[id];
+    return tensor.is_constant() && !tensor.faulty
+               ? Value{tensor.shape, ElementsOfConstant(tensor)}
+               : tensors_[id].value;
+  }
 
   // Returns the node's multiply-adds.
   Dim Visit(int32_t position) {
@@ -139,7 +188,7 @@ class SubgraphWalk {
     for (const TensorId id : node.outputs) {
       const Tensor& tensor = subgraph_.tensors[id];
       if (tensor.faulty || tensor.lifetime != Lifetime::kComputed) continue;
-      tensors_[id] = {.value = {.shape = TrustedShape(tensor)},
+      tensors_[id] = {.value = {.shape = symbols_.Name(TrustedShape(tensor))},
                       .poisoned = poison};
     }
     return {};
@@ -156,7 +205,7 @@ class SubgraphWalk {
   void Accept(int32_t position, TensorId id, Value value) {
     const Shape& declared = subgraph_.tensors[id].shape;
     TensorState& state = tensors_[id];
-    state = {.value = std::move(value)};
+    state = {.value = {symbols_.Name(value.shape), std::move(value.elements)}};
     if (!ProvablyDiffer(declared, state.value.shape)) return;
     state.departure = DepartureBefore(subgraph_.nodes[position]);
     if (state.departure >= 0) return;
@@ -233,6 +282,7 @@ class SubgraphWalk {
   const Subgraph& subgraph_;
   int32_t index_;
   SubgraphInference& callees_;
+  SymbolSource& symbols_;
   const Limits& limits_;
   Findings& findings_;
   std::vector<TensorState> tensors_;
@@ -243,31 +293,27 @@ class SubgraphWalk {
 
 class GraphInference final : public SubgraphInference {
  public:
-  GraphInference(const Graph& graph, const Limits& limits, Findings& findings)
+  GraphInference(const Graph& graph, int32_t first_symbol, const Limits& limits,
+                 Findings& findings)
       : graph_(graph),
+        symbols_(first_symbol),
         limits_(limits),
         findings_(findings),
         facts_(graph.subgraphs.size()),
         calls_(graph.subgraphs.size()) {}
 
   std::vector<Value> Infer(int32_t index,
-                           std::span<const Value> values) override {
-    std::vector<Shape> inputs;
-    for (const Value& value : values) inputs.push_back(value.shape);
-    return Infer(index, inputs);
-  }
-  std::vector<Value> Infer(int32_t index, std::span<const Shape> inputs) {
+                           std::span<const Value> inputs) override {
     Call call = {.inputs = {inputs.begin(), inputs.end()}};
     // Nested calls could otherwise ask for exponentially many walks.
     constexpr size_t kMaxWalks = 6;
     if (calls_[index].size() >= kMaxWalks && Find(index, call) == nullptr)
-      std::ranges::fill(call.inputs, Shape());
+      std::ranges::fill(call.inputs, Value());
     if (const Call* earlier = Find(index, call)) return earlier->outputs;
 
     SubgraphFacts facts =
-        SubgraphWalk(graph_, index, *this, limits_, findings_).Run(call.inputs);
-    for (const TensorId id : graph_.subgraphs[index].outputs)
-      call.outputs.push_back({.shape = facts.shapes[id]});
+        SubgraphWalk(graph_, index, *this, symbols_, limits_, findings_)
+            .Run(call.inputs, call.outputs);
     if (!calls_[index].empty()) Widen(facts, facts_[index]);
     facts_[index] = std::move(facts);
     return calls_[index].emplace_back(std::move(call)).outputs;
@@ -278,7 +324,7 @@ class GraphInference final : public SubgraphInference {
 
  private:
   struct Call {
-    std::vector<Shape> inputs;
+    std::vector<Value> inputs;
     std::vector<Value> outputs;
   };
 
@@ -297,6 +343,7 @@ class GraphInference final : public SubgraphInference {
   }
 
   const Graph& graph_;
+  SymbolSource symbols_;
   const Limits& limits_;
   Findings& findings_;
   GraphFacts facts_;
@@ -307,23 +354,27 @@ class GraphInference final : public SubgraphInference {
 
 GraphFacts InferGraph(const Graph& graph, const InputShapeChoice& choose,
                       const Limits& limits, Findings& findings) {
-  GraphInference inference(graph, limits, findings);
-  std::set<int32_t> entries;
-  for (const EntryPoint& entry : graph.entry_points)
-    entries.insert(entry.subgraph);
-  for (const int32_t index : entries) {
-    const Subgraph& subgraph = graph.subgraphs[index];
-    std::vector<Shape> inputs;
-    inputs.reserve(subgraph.inputs.size());
-    for (const TensorId id : subgraph.inputs)
-      inputs.push_back(choose(subgraph.tensors[id]));
-    inference.Infer(index, inputs);
+  std::map<int32_t, std::vector<Value>> entries;
+  int32_t first_free_symbol = 0;
+  for (const EntryPoint& entry : graph.entry_points) {
+    const auto [inputs, added] = entries.try_emplace(entry.subgraph);
+    if (!added) continue;
+    const Subgraph& subgraph = graph.subgraphs[entry.subgraph];
+    for (const TensorId id : subgraph.inputs) {
+      inputs->second.push_back({choose(subgraph.tensors[id])});
+      for (const Dim& dim : inputs->second.back().shape.dims()) {
+        for (const uint16_t symbol : dim.symbols())
+          first_free_symbol = std::max(first_free_symbol, symbol + 1);
+      }
+    }
   }
+  GraphInference inference(graph, first_free_symbol, limits, findings);
+  for (const auto& [index, inputs] : entries) inference.Infer(index, inputs);
   // Those whose caller failed, or takes no interest in their shapes.
   for (int32_t index = 0; index < std::ssize(graph.subgraphs); ++index) {
     const Subgraph& subgraph = graph.subgraphs[index];
     if (subgraph.reachable && !inference.was_called(index))
-      inference.Infer(index, std::vector<Shape>(subgraph.inputs.size()));
+      inference.Infer(index, std::vector<Value>(subgraph.inputs.size()));
   }
   return inference.TakeFacts();
 }

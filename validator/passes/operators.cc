@@ -1,6 +1,7 @@
 #include "validator/passes/operators.h"
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <utility>
 
@@ -20,7 +21,9 @@ void WarnOfOpaqueNodes(const Graph& graph, Findings& findings) {
     for (int32_t i = 0; subgraph.reachable && i < std::ssize(subgraph.nodes);
          ++i) {
       const Node& node = subgraph.nodes[i];
-      if (node.kind != OpKind::kOpaque || node.faulty) continue;
+      if (node.kind != OpKind::kOpaque || node.faulty ||
+          node.attrs<OpaqueAttributes>().reason.empty())
+        continue;
       ++groups
             .try_emplace(
                 {node.origin.type, node.attrs<OpaqueAttributes>().reason},
@@ -41,15 +44,12 @@ void WarnOfOpaqueNodes(const Graph& graph, Findings& findings) {
   }
 }
 
-// Replaces each open extent by what `fill` gives.
-template <typename Fill>
-Shape FillOpenExtents(const Shape& shape, Fill fill) {
-  if (!shape.has_rank()) return shape;
-  Dims dims = shape.dims();
-  for (Dim& dim : dims) {
-    if (dim.is_unknown()) dim = fill();
-  }
-  return dims;
+InputShapeChoice OpenExtentsOf(int64_t size) {
+  return [size](const Tensor& input) {
+    return MapExtents(input.shape, [&](Dim dim) {
+      return dim.is_unknown() ? Dim(size) : dim;
+    });
+  };
 }
 
 bool HasOpenInput(const Graph& graph) {
@@ -72,10 +72,7 @@ class StatedShapeJudge {
         any_request_(any_request),
         at_other_size_(limits.max_findings) {
     // Large, for windows to fit, and prime, so that nothing divides by luck.
-    const auto choose = [](const Tensor& input) {
-      return FillOpenExtents(input.shape, [] { return Dim(257); });
-    };
-    InferGraph(graph, choose, limits, at_other_size_);
+    InferGraph(graph, OpenExtentsOf(257), limits, at_other_size_);
   }
 
   bool IsAtFault(const Location& location) const {
@@ -103,10 +100,8 @@ class StatedShapeJudge {
   }
 
   static Shape WithoutSymbols(const Shape& shape) {
-    Dims dims = shape.dims();
-    std::ranges::replace_if(
-        dims, [](Dim dim) { return !dim.is_constant(); }, Dim());
-    return dims;
+    return MapExtents(shape,
+                      [](Dim dim) { return dim.is_constant() ? dim : Dim(); });
   }
 
   static bool OnlyBatchIsOpen(const Shape& shape) {
@@ -157,24 +152,65 @@ GraphFacts CheckOnStatedShapes(const Graph& graph,
   return facts;
 }
 
+// A file that states no example is not at fault if it needs larger inputs.
+std::optional<GraphFacts> InferOnLeastShapes(const Graph& graph,
+                                             const Limits& limits) {
+  Findings findings(0);
+  GraphFacts facts = InferGraph(graph, OpenExtentsOf(1), limits, findings);
+  if (findings.has_errors()) return std::nullopt;
+  return facts;
+}
+
+// Nothing is refused by a name alone.
+GraphFacts InferByNames(const Graph& graph, const InputSymbols& symbols,
+                        const Limits& limits, Findings& findings) {
+  Findings by_names(limits.max_findings);
+  GraphFacts facts =
+      InferGraph(graph, std::bind_front(&InputSymbols::ShapeByNames, &symbols),
+                 limits, by_names);
+  for (const Finding& finding : by_names.kept()) {
+    if (finding.severity != Severity::kError) continue;
+    findings.Warn(Fault(finding.rule, "if axes of one name have one size, %s",
+                        finding.message),
+                  finding.location);
+  }
+  return facts;
+}
+
+void SpellOutputs(const std::vector<Shape>& shapes, const InputSymbols& symbols,
+                  std::vector<Port>& outputs) {
+  for (Port& port : outputs) {
+    const Shape& shape = shapes[port.tensor];
+    // The names that the file gives to the axes of another rank mean nothing.
+    if (std::ssize(port.axis_names) != shape.rank())
+      port.axis_names.assign(shape.rank(), "");
+    for (int axis = 0; axis < shape.rank(); ++axis) {
+      if (std::string name = symbols.Spell(shape[axis]); !name.empty())
+        port.axis_names[axis] = std::move(name);
+    }
+  }
+}
+
 }  // namespace
 
-OperatorFacts CheckOperators(const Graph& graph, const Limits& limits,
-                             Findings& findings) {
+OperatorFacts CheckOperators(Graph& graph, const InputSymbols& symbols,
+                             const Limits& limits, Findings& findings) {
   WarnOfOpaqueNodes(graph, findings);
-  int symbols = 0;
-  const auto next_symbol = [&] {
-    return symbols <= UINT16_MAX ? Dim::Symbol(symbols++) : Dim();
-  };
-  const auto choose = [&](const Tensor& input) {
-    return FillOpenExtents(input.shape, next_symbol);
-  };
-  OperatorFacts facts = {.any_request =
-                             InferGraph(graph, choose, limits, findings)};
-  if (!findings.has_errors() && HasOpenInput(graph)) {
+  OperatorFacts facts = {
+      .any_request =
+          InferGraph(graph, std::bind_front(&InputSymbols::ShapeOf, &symbols),
+                     limits, findings)};
+  if (findings.has_errors() || !HasOpenInput(graph)) return facts;
+  if (graph.format == kTfliteFormat) {
     facts.stated_request =
         CheckOnStatedShapes(graph, facts.any_request, limits, findings);
+    return facts;
   }
+  facts.stated_request = InferOnLeastShapes(graph, limits);
+  SpellOutputs(symbols.has_shared_names()
+                   ? InferByNames(graph, symbols, limits, findings)[0].shapes
+                   : facts.any_request[0].shapes,
+               symbols, graph.entry_points[0].outputs);
   return facts;
 }
 

@@ -6,6 +6,7 @@
 #include "validator/ir/graph.h"
 #include "validator/ir/limits.h"
 #include "validator/passes/inference.h"
+#include "validator/passes/symbols.h"
 #include "validator/report/findings.h"
 
 namespace assay {
@@ -13,14 +14,15 @@ namespace assay {
 struct OperatorFacts {
   // With a symbol for each open extent of an input.
   GraphFacts any_request;
-  // On the input shapes that the file states, if it leaves any open and is
-  // valid.
+  // If the model is valid and leaves input shapes open: on those that it
+  // states, or else with 1 for each open extent, if that fits.
   std::optional<GraphFacts> stated_request;
 };
 
-// Checks every operator, and warns of those that cannot be checked.
-OperatorFacts CheckOperators(const Graph& graph, const Limits& limits,
-                             Findings& findings);
+// Checks every operator, and warns of those that cannot be checked. Names the
+// open axes of the outputs in the model's own symbols.
+OperatorFacts CheckOperators(Graph& graph, const InputSymbols& symbols,
+                             const Limits& limits, Findings& findings);
 
 }  // namespace assay
 

@@ -1,5 +1,6 @@
 #include "validator/report/report_builder.h"
 
+#include <algorithm>
 #include <map>
 #include <tuple>
 
@@ -17,15 +18,18 @@ void SetLocation(const Graph& graph, const Location& location,
   if (location.subgraph < 0) return;
   const Subgraph& subgraph = graph.subgraphs[location.subgraph];
   out.set_subgraph(location.subgraph);
+  if (graph.format == kOnnxFormat) out.set_subgraph_name(ToUtf8(subgraph.name));
   if (location.node >= 0) {
     const Origin& origin = subgraph.nodes[location.node].origin;
     out.set_operator_(origin.index);
-    out.set_operator_type(ToUtf8(origin.type));
+    out.set_operator_type(ToUtf8(origin.type.substr(0, kLongestName)));
+    out.set_operator_name(ToUtf8(origin.name.substr(0, kLongestName)));
   }
   if (location.tensor != kNoTensor) {
-    out.set_tensor(location.tensor);
-    out.set_tensor_name(
-        ToUtf8(subgraph.tensors[location.tensor].name.substr(0, kLongestName)));
+    const Tensor& tensor = subgraph.tensors[location.tensor];
+    if (tensor.naming == Naming::kIndex) out.set_tensor(location.tensor);
+    if (tensor.naming != Naming::kAttribute)
+      out.set_tensor_name(ToUtf8(tensor.name.substr(0, kLongestName)));
   }
 }
 
@@ -50,6 +54,16 @@ v1::Severity PublicSeverity(Severity severity) {
   return severity == Severity::kWarning ? v1::WARNING : v1::TARGET;
 }
 
+void AddSymbols(const Shape& shape, std::vector<std::string> names,
+                v1::TensorInfo& info) {
+  if (std::ssize(names) != shape.rank()) return;
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    if (shape[axis].is_constant()) names[axis].clear();
+  }
+  if (!std::ranges::all_of(names, &std::string::empty))
+    info.mutable_symbols()->Add(names.begin(), names.end());
+}
+
 void AddPorts(const Subgraph& subgraph, const std::vector<Port>& ports,
               TensorInfos& infos) {
   // A file could list one tensor with many scales as an output many times.
@@ -62,6 +76,7 @@ void AddPorts(const Subgraph& subgraph, const std::vector<Port>& ports,
     info.set_dtype(TypeName(tensor.dtype));
     info.set_unknown_rank(!tensor.shape.has_rank());
     for (const Dim& dim : tensor.shape.dims()) info.add_shape(dim.value_or(-1));
+    AddSymbols(tensor.shape, port.axis_names, info);
     const Quantization& quantization = tensor.quantization;
     scales += quantization.scales.size();
     if (quantization.empty() || tensor.faulty ||

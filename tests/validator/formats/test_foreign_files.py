@@ -25,7 +25,8 @@ FOREIGN = {
     "gzip archive": gzip.compress(b"model", mtime=0),
     "pickle": pickle.dumps({"weights": [1.0]}),
     "HDF5": b"\x89HDF\r\n\x1a\n" + bytes(32),
-    "ONNX": b"\x08\x08\x12\x07pytorch\x1a\x032.5",
+    "safetensors": b"\x10" + bytes(7) + b'{"w":{}}' + b" " * 8,
+    ".ort format": b"\x14\0\0\0ORTM" + bytes(32),
 }
 
 

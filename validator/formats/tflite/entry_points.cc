@@ -6,6 +6,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "base/text.h"
+#include "validator/formats/port_names.h"
 #include "validator/report/fault.h"
 
 namespace assay::tflite {
@@ -21,28 +22,20 @@ using TensorSet = absl::flat_hash_set<TensorId>;
 class PortList {
  public:
   PortList(File& file, const char* role, std::vector<Port>& ports)
-      : file_(file), role_(role), ports_(ports) {}
+      : file_(file), names_(role), ports_(ports) {}
 
   absl::Status Add(std::string_view name, TensorId tensor) {
     RETURN_IF_ERROR(file_.Charge(std::ssize(name)));
-    std::string unique =
-        name.empty() ? absl::StrCat(role_, "_", ports_.size()) : ToUtf8(name);
-    while (!taken_.insert(unique).second) {
-      absl::StrAppend(&unique, "_", ports_.size());
-      renamed_ = true;
-    }
-    ports_.push_back({std::move(unique), tensor});
+    ports_.push_back({names_.Unique(name), tensor});
     return absl::OkStatus();
   }
 
-  bool renamed() const { return renamed_; }
+  bool renamed() const { return names_.renamed(); }
 
  private:
   File& file_;
-  const char* role_;
+  PortNames names_;
   std::vector<Port>& ports_;
-  absl::flat_hash_set<std::string> taken_;
-  bool renamed_ = false;
 };
 
 absl::Status AddMainPorts(const Subgraph& main,

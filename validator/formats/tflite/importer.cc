@@ -177,7 +177,7 @@ bool HasIdentifier(ByteSpan bytes) {
 
 bool ImportModel(const ModelFiles& files, const Limits& limits, Graph& graph,
                  Findings& findings) {
-  graph.format = "tflite";
+  graph.format = kTfliteFormat;
   graph.max_elements = INT32_MAX;
   absl::StatusOr<File> file = File::Verify(files);
   return findings.Check(file.status()) &&
