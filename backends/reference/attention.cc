@@ -153,9 +153,9 @@ class Attention {
     Show(1);
     caps_first ? Mask(query) : Cap();
     Show(2);
-    if (caps_first &&
-        std::ranges::count(scores_, kMinusInfinity) == keys_.length()) {
-      std::ranges::fill(scores_, 0);
+    if (std::ranges::count(scores_, kMinusInfinity) == keys_.length()) {
+      std::ranges::fill(
+          scores_, caps_first ? 0 : 1 / static_cast<double>(keys_.length()));
     } else {
       ApplySoftmax(scores_);
     }
@@ -189,13 +189,11 @@ class Attention {
   }
 
   void Mask(const Place& query) {
-    const double hidden = attributes_.masking == kExclude
-                              ? kMinusInfinity
-                              : std::numeric_limits<float>::lowest();
     const auto [first, end] = VisibleKeys(query);
     for (int64_t token = 0; token < keys_.length(); ++token) {
       const bool unmasked = ApplyMask(token);
-      if (!unmasked || token < first || token >= end) scores_[token] = hidden;
+      if (!unmasked || token < first || token >= end)
+        scores_[token] = kMinusInfinity;
     }
   }
 

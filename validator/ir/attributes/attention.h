@@ -35,12 +35,12 @@ struct AttentionAttributes {
     // [batch,query heads,queries,all keys]. See `shown_step`.
     kScores,
   };
+  // A hidden key has a score of minus infinity.
   enum class Masking : uint8_t {
-    // Scores are capped, then masked. A hidden key has no weight, and a query
-    // that sees none yields zeros.
+    // Scores are capped, then masked. A query that sees no key yields zeros.
     kExclude,
-    // Scores are masked, then capped. A hidden key has the lowest finite score,
-    // so a query that sees none weighs all alike.
+    // Scores are masked, then capped, which lifts those of hidden keys too. A
+    // query that sees no key weighs all alike.
     kLowestScore,
   };
 
