@@ -98,9 +98,11 @@ int EncodeMinifloat(DataType type, double value, MinifloatRounding rounding) {
   const Format format = FormatOf(type);
   const bool one_zero = format.specials == Specials::kNanForNegativeZero;
   const int sign = std::signbit(value) ? SignBit(type) : 0;
+  const bool finite_only = format.specials == Specials::kNone;
+  // A type without NaN takes -0 for it.
   if (std::isnan(value))
-    return one_zero ? SignBit(type) : sign | (SignBit(type) - 1);
-  const bool saturate = rounding.saturate || format.specials == Specials::kNone;
+    return one_zero || finite_only ? SignBit(type) : sign | (SignBit(type) - 1);
+  const bool saturate = rounding.saturate || finite_only;
   const int last = format.largest_code + (saturate ? 0 : 1);
   const int code =
       std::isinf(value)
