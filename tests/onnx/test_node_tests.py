@@ -10,6 +10,7 @@ from onnx import numpy_helper
 
 from tests.support import assay_cli
 from tests.support.needs import require
+from tests.support.onnx_oracle import ort_run
 
 DATA = Path(onnx.__file__).parent / "backend/test/data"
 MEASURED = assay_cli.ROOT.parent / "shared/corpus/onnx-node-tests.txt"
@@ -18,6 +19,8 @@ LEAST_RUNNABLE = 1290
 CASES = {folder.name: folder for folder in sorted((DATA / "node").iterdir())}
 # Their expected values are one generator's draws.
 RANDOM = ("test_bernoulli", "test_training_dropout")
+# Their expected values wrap around, though the operator saturates. onnx 1.24 mends them.
+WRONGLY_EXPECTED = ("test_qlinearmatmul_2D_int8", "test_qlinearmatmul_3D_int8")
 
 
 @pytest.fixture(scope="module")
@@ -66,6 +69,8 @@ def test_node(name, reports):
             pytest.skip("a .npy file cannot hold its types")
         inputs = [a.astype(str) if a.dtype.kind == "O" else a for a in inputs]
         model = (CASES[name] / "model.onnx").read_bytes()
+        if name.startswith(WRONGLY_EXPECTED):
+            wanted = ort_run(onnx.load_from_string(model), inputs)
         for backend in ("reference", "cpu"):
             for got, want in zip(
                 assay_cli.run(model, inputs, backend=backend), wanted, strict=True
