@@ -232,37 +232,57 @@ absl::StatusOr<ImageShape> RequestedImage(OpContext& op,
   return output;
 }
 
-void WarnOfOutputPadding(OpContext& op, const SlidingWindow& window) {
+absl::Status CheckOutputPadding(const OpContext& op,
+                                const SlidingWindow& window) {
   for (size_t axis = 0; axis < window.axes.size(); ++axis) {
     const WindowAxis& along = window.axes[axis];
     const int64_t bound = std::max(along.stride, along.dilation);
     if (along.output_padding >= 0 && along.output_padding < bound) continue;
-    op.Warn(op.Fail(
-        "output_padding along the %s is %d, but should be from 0 to %d: below "
-        "the stride or the dilation",
-        SpatialAxisName(axis, window.axes.size()), along.output_padding,
-        bound - 1));
+    return op.Fail(
+        "output_padding along the %s is %d, but must be in [0, %d), below the "
+        "stride or the dilation",
+        SpatialAxisName(axis, window.axes.size()), along.output_padding, bound);
   }
+  return absl::OkStatus();
+}
+
+// The `output_extents`, if the input can have come from them.
+absl::StatusOr<Dims> StatedExtents(const OpContext& op,
+                                   const ConvShapes& shapes) {
+  const auto& [window, input, filter] = shapes;
+  const std::span listed(op.attrs<ConvAttributes>().output_extents);
+  const size_t rank = window.axes.size();
+  if ((listed.size() != rank && listed.size() != rank + 2) ||
+      std::ranges::min(listed.last(rank)) < 1) {
+    return op.Fail(
+        "output_shape is %s, but must give an extent of at least 1 for each of "
+        "the %d spatial axes of %s",
+        Shape::Of(listed), rank, op.Name(kLayerInput));
+  }
+  const std::span stated = listed.last(rank);
+  for (size_t axis = 0; axis < rank; ++axis) {
+    const WindowAxis& along = window.axes[axis];
+    const Dim most = (input.spatial[axis] - 1) * along.stride +
+                     WindowSpan(along, filter.extents[axis]) +
+                     std::max(along.stride - 1, along.output_padding);
+    if (stated[axis] <= most.value_or(INT64_MAX)) continue;
+    return op.Fail(
+        "output_shape asks for a %s of %d, but the %s of %s gives at most %s",
+        SpatialAxisName(axis, rank), stated[axis], input.spatial[axis],
+        op.Name(kLayerInput), most);
+  }
+  return Shape::Of(stated).dims();
 }
 
 // The output that the attributes describe.
-absl::StatusOr<ImageShape> SpreadImage(OpContext& op,
+absl::StatusOr<ImageShape> SpreadImage(const OpContext& op,
                                        const ConvShapes& shapes) {
   const auto& [window, input, filter] = shapes;
-  WarnOfOutputPadding(op, window);
+  RETURN_IF_ERROR(CheckOutputPadding(op, window));
   ASSIGN_OR_RETURN(Dims spatial,
                    SpreadFromInput(op, window, filter.extents, input.spatial));
-  const std::span stated(op.attrs<ConvAttributes>().output_extents);
-  const size_t rank = spatial.size();
-  if (!stated.empty()) {
-    if ((stated.size() != rank && stated.size() != rank + 2) ||
-        std::ranges::min(stated.last(rank)) < 1) {
-      return op.Fail(
-          "output_shape is %s, but must give an extent of at least 1 for each "
-          "of the %d spatial axes of %s",
-          Shape::Of(stated), rank, op.Name(kLayerInput));
-    }
-    spatial = Shape::Of(stated.last(rank)).dims();
+  if (!op.attrs<ConvAttributes>().output_extents.empty()) {
+    ASSIGN_OR_RETURN(spatial, StatedExtents(op, shapes));
   }
   return ImageShape{input.batch, std::move(spatial), filter.outputs};
 }

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.support import assay_cli
-from tests.support.onnx_builder import Const, Open, single_node
+from tests.support.onnx_builder import Const, Open, single_node, value_info
 from tests.support.onnx_oracle import assert_matches_ort
 from tests.support.oracle import random_array
 from tests.support.rule_cases import covers, expect_finding
@@ -66,6 +66,8 @@ def finds(cases, severity="ERROR"):
     def test(name):
         rule, says, layer = cases[name]
         model, _ = layer.build(with_constants)
+        output = model.graph.output[0]
+        output.CopyFrom(value_info(output.name, np.float32, [None] * layer.operands[0].ndim))
         expect_finding(assay_cli.validate(model), rule, severity, says)
 
     return test

@@ -78,14 +78,12 @@ test_faults = finds(
         "transposed bias": ("op/bias", "3 output", transposed(IMAGE, TRANSPOSED, (4,))),
         "transposed pads": ("op/window", "turn into -1", transposed(pads=[5, 0, 5, 0])),
         "output shape length": ("op/transpose-conv", "2 spatial", transposed(output_shape=[9])),
+        "output padding": ("op/transpose-conv", "is 1", transposed(output_padding=[1, 0])),
+        "large output shape": ("op/transpose-conv", "most 9", transposed(output_shape=[10, 7])),
         "empty output shape": ("op/transpose-conv", "[9,0]", transposed(output_shape=[9, 0])),
     }
 )
 
 test_warnings = finds(
-    {
-        "negative pads": ("op/window", "negative", conv(pads=[-1, 0, 0, 0])),
-        "output padding": ("op/transpose-conv", "is 1", transposed(output_padding=[1, 0])),
-    },
-    "WARNING",
+    {"negative pads": ("op/window", "negative", conv(pads=[-1, 0, 0, 0]))}, "WARNING"
 )

@@ -26,7 +26,9 @@ test_matches_ort = matches_ort(
         "average": pool("AveragePool", **OVERHANGING),
         "counted padding": pool("AveragePool", count_include_pad=1, **OVERHANGING),
         "counted overhang": pool("AveragePool", count_include_pad=1, opset=11, **OVERHANGING),
-        "counted same padding": pool("AveragePool", count_include_pad=1, auto_pad="SAME_UPPER"),
+        "counted same padding": pool(
+            "AveragePool", IMAGE, [2, 3], count_include_pad=1, auto_pad="SAME_UPPER"
+        ),
         "window larger than the input": pool("AveragePool", (1, 2, 2, 8), strides=[3, 2]),
         "empty batch": pool("AveragePool", (0, 3, 7, 6)),
         "norm": pool("LpPool", p=3, dilations=[2, 1], **OVERHANGING),
@@ -35,6 +37,14 @@ test_matches_ort = matches_ort(
         "global norm": Layer("GlobalLpPool", IMAGE, p=1),
     }
 )
+
+
+def test_padding_counts_on_its_own_side():
+    """ONNX Runtime 1.24 takes the padding at the left for that at the bottom."""
+    ones = np.ones((1, 1, 2, 1), np.float32)
+    [got] = pool("AveragePool", ones, [2, 1], pads=[0, 0, 1, 0], count_include_pad=1).run()
+    assert got.ravel().tolist() == [1, 0.5]
+
 
 test_faults = finds(
     {

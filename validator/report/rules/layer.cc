@@ -75,9 +75,9 @@ constexpr RuleInfo kRules[] = {
      "filter [O,KH,KW,C] or [KD,KH,KW,O,C], an input with C channels and an "
      "optional bias. The output shape has the input's batch and O channels, "
      "and convolving it gives the input's extents. ConvTranspose takes a "
-     "filter [C,O/group,...] whose groups share C evenly, and an output_shape "
-     "of positive spatial extents; an output_padding that reaches both stride "
-     "and dilation is a warning.",
+     "filter [C,O/group,...] whose groups share C evenly, an output_padding "
+     "below the stride or the dilation, and an output_shape that is positive "
+     "and less than a stride beyond what the filter reaches.",
      "Kernels trust these shapes, and disagree or write out of bounds when "
      "they do not go with the input.",
      "Match the filter to the input's channels. For each spatial axis, ask for "
