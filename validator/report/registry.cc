@@ -18,10 +18,11 @@ const char* RuleId(Rule rule) {
 std::span<const RuleInfo> AllRules() {
   static const std::vector<RuleInfo>& rules = *[] {
     auto* all = new std::vector<RuleInfo>;
-    for (const auto table : {ContainerRules(), GraphRules(), LayerRules(),
-                             MathRules(), MovementRules(), SpecializedRules(),
-                             ConversionRules(), NormalizationRules(),
-                             RecurrentRules(), ImageRules(), TargetRules()}) {
+    for (const auto table :
+         {ContainerRules(), GraphRules(), LayerRules(), MathRules(),
+          MovementRules(), SpecializedRules(), ConversionRules(),
+          NormalizationRules(), RecurrentRules(), ImageRules(), OnnxRules(),
+          TargetRules()}) {
       all->insert(all->end(), table.begin(), table.end());
     }
     std::ranges::sort(*all, {}, &RuleInfo::rule);

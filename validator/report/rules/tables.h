@@ -17,6 +17,7 @@ std::span<const RuleInfo> ConversionRules();
 std::span<const RuleInfo> NormalizationRules();
 std::span<const RuleInfo> RecurrentRules();
 std::span<const RuleInfo> ImageRules();
+std::span<const RuleInfo> OnnxRules();
 std::span<const RuleInfo> TargetRules();
 
 }  // namespace assay
