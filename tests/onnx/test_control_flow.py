@@ -100,9 +100,8 @@ def test_a_branch_that_the_shapes_rule_out_need_not_fit_them():
 
 def loop_model(trips=True, condition=True, grows=False, vector=False):
     """Doubles its state while the sum is under 100, and stacks the turns and the sums."""
-    one = [1] if vector else []
     body = Graph("b")
-    turn, _, state = body.input("int64", one), body.input("bool", one), body.input("f")
+    turn, _, state = body.input("int64", [1] * vector), body.input("bool", []), body.input("f")
     state = body.node("Concat", state, state, axis=0) if grows else body.node("Add", state, state)
     total = body.node("ReduceSum", state, keepdims=0)
     body.output(body.node("Less", total, "limit"), "bool")

@@ -9,15 +9,16 @@ constexpr RuleInfo kRules[] = {
      "archive, a pickle or another framework's model.",
      "The format is told from the content, whatever the file's name, and these "
      "hold nothing that Assay can run.",
-     "Give Assay the .tflite file itself."},
+     "Give Assay the .onnx or .tflite file itself."},
     {Rule::kLimitModelSize, Severity::kError,
      "The model's files stay within --max-model-bytes and --max-model-files.",
      "A model is held in memory while it is checked and run.",
      "Raise the limit that the message names, or shrink the model."},
     {Rule::kLimitGraphSize, Severity::kError,
-     "The graph stays within --max-operators and --max-tensors, and its tables "
-     "do not share lists so often that it unfolds to over 4 times the file's "
-     "size.",
+     "The graph, with ONNX functions written out, stays within --max-operators "
+     "and --max-tensors. What the file stores once and uses many times unfolds "
+     "to at most 4 times its size for TFLite, and to 16 times and 256 MiB for "
+     "ONNX.",
      "Time and memory for validation grow with the graph.",
      "Raise the limit that the message names, or split the model."},
     {Rule::kLimitRank, Severity::kError,
@@ -29,10 +30,10 @@ constexpr RuleInfo kRules[] = {
      "Each level takes stack while the model is checked and run.",
      "Flatten the calls, or raise --max-nesting."},
     {Rule::kTfliteIdentifier, Severity::kError,
-     "Bytes 4 to 7 of the file are \"TFL3\".",
+     "A file that is no ONNX model has \"TFL3\" as bytes 4 to 7.",
      "LiteRT takes nothing else for a model.",
-     "Check that this is the .tflite file, and that it was copied in binary "
-     "mode."},
+     "Check that this is the .tflite or .onnx file, and that it was copied in "
+     "binary mode."},
     {Rule::kTfliteFlatbuffer, Severity::kError,
      "Every table, list and string that Assay reads lies whole and aligned "
      "within the file.",
@@ -120,16 +121,18 @@ constexpr RuleInfo kRules[] = {
      "The runtime would write into the model's read-only weights.",
      "Point the tensor at buffer 0, or make it a plain constant."},
     {Rule::kTensorDimensions, Severity::kError,
-     "No extent is negative. A shape signature that contradicts the shape is a "
-     "warning, and the shape is used.",
-     "The tensor's size cannot be computed. Open extents belong in the shape "
-     "signature, as -1.",
-     "Write the real extents in the shape, and -1 only in the shape "
-     "signature."},
+     "No extent is negative, except to say that it is open: in TFLite's shape "
+     "signature, or in the shape that ONNX declares for a value. A shape "
+     "signature that contradicts the shape is a warning, and the shape is "
+     "used.",
+     "The tensor's size cannot be computed.",
+     "Write the real extents in the shape."},
     {Rule::kTensorSizeOverflow, Severity::kError,
      "The extents above 1 of a tensor, declared or inferred, multiply to less "
-     "than 2^31.",
-     "LiteRT counts elements in 32 bits, and would allocate too little.",
+     "than 2^31 in TFLite, and to at most 2^56 in ONNX. Assay runs only "
+     "tensors of under 2^31 elements.",
+     "LiteRT counts elements in 32 bits and ONNX Runtime bytes in 64, so "
+     "either would allocate too little.",
      "Correct the shape, or split the tensor."},
     {Rule::kTensorBufferSize, Severity::kError,
      "A constant's buffer has the bytes that its shape and type take, with "

@@ -30,8 +30,8 @@ constexpr RuleInfo kRules[] = {
      "Its inputs may have been lost in an edit.",
      "Check that the operator is meant to take nothing."},
     {Rule::kGraphIoList, Severity::kError,
-     "Each output of a subgraph gets a value. A main graph without outputs is "
-     "a warning.",
+     "Each output of a subgraph gets a value, and the main graph has an "
+     "output. A TFLite model without one is a warning.",
      "The caller would receive memory that nothing has written.",
      "List the tensor that holds the result as the output."},
     {Rule::kGraphDangling, Severity::kWarning,
@@ -56,13 +56,14 @@ constexpr RuleInfo kRules[] = {
      "Preparing the model would recurse until the stack overflows.",
      "Express the repetition as a WHILE loop."},
     {Rule::kFlowCondition, Severity::kError,
-     "The condition of IF or WHILE is one bool, for WHILE with shape [] or "
-     "[1]. The index of a case is one int32.",
+     "The condition of a branch or a loop is one bool, for TFLite's WHILE with "
+     "shape [] or [1]. The index of a case is one int32, and a trip count one "
+     "int64.",
      "There would be no single answer to branch on.",
-     "Reduce the condition to one element, with REDUCE_ALL or REDUCE_ANY."},
+     "Reduce it to one element."},
     {Rule::kFlowIfSignature, Severity::kError,
-     "Each branch takes the operator's inputs after the condition, and yields "
-     "as many outputs as the operator has.",
+     "Each branch yields as many outputs as the operator has. In TFLite it "
+     "takes the operator's inputs after the condition, and in ONNX none.",
      "Arguments or results would be left without a tensor.",
      "Give all branches the operator's own inputs and outputs."},
     {Rule::kFlowWhileSignature, Severity::kError,
@@ -78,23 +79,24 @@ constexpr RuleInfo kRules[] = {
     {Rule::kFlowOperandMatch, Severity::kError,
      "An argument or a result has one type on both sides of a call.",
      "Bytes of one type would be read as another.",
-     "Add a CAST, or correct the tensor's type."},
+     "Add a cast, or correct the tensor's type."},
     {Rule::kFlowUnboundedLoop, Severity::kWarning,
      "A loop's condition is not the constant true.",
      "The loop runs until the request's deadline or --max-run-seconds.",
      "Make the condition depend on the loop's state."},
     {Rule::kUnchecked, Severity::kWarning,
      "Assay knows the operator at its version. A custom, Flex or newer "
-     "operator leaves the model valid and not runnable.",
-     "Its operands and options cannot be checked, and what follows it is "
-     "checked against the shapes that the file declares.",
-     "Convert the model with builtin operators only, or run it where this "
-     "operator is installed."},
+     "operator, one of another ONNX domain, or one on sequences, maps or "
+     "optional values leaves the model valid and not runnable.",
+     "Its shapes and options cannot be checked, and what follows it is checked "
+     "against the shapes that the file declares.",
+     "Export the model with standard operators on plain tensors only, or run "
+     "it where this operator is installed."},
     {Rule::kDeclaredShape, Severity::kWarning,
      "The shape that the file declares for a result is the one that the "
      "operator gives. The operator's is used.",
-     "LiteRT recomputes shapes too, but other runtimes trust the file, and a "
-     "difference often follows from a wrong stride or size.",
+     "LiteRT and ONNX Runtime recompute shapes too, but other runtimes trust "
+     "the file, and a difference often follows from a wrong stride or size.",
      "Check the operator's options, then write the declared shapes again."},
     {Rule::kDensify, Severity::kError,
      "DENSIFY reads a sparse float32, float16 or int8 constant, and yields its "
