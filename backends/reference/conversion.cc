@@ -7,6 +7,7 @@
 
 #include "backends/reference/families.h"
 #include "backends/reference/quantized_result.h"
+#include "backends/reference/store_number.h"
 #include "backends/reference/strided_walk.h"
 #include "backends/reference/wide_values.h"
 #include "base/text.h"
@@ -18,12 +19,8 @@ namespace {
 using Complex = std::complex<float>;
 
 int64_t RealToInteger(double value, DataType type, bool narrow_integers_wrap) {
-  if (type == DataType::kUint64 && value >= 0x1p63) {
-    return static_cast<int64_t>(value < 0x1p64 ? static_cast<uint64_t>(value)
-                                               : UINT64_MAX);
-  }
   if (!narrow_integers_wrap || BitWidth(type) >= 32)
-    return SaturateToRange(value, RangeOf(type));
+    return TruncateTo(type, value);
   return SaturateToRange(
       kPackedTypes.contains(type) ? std::round(value) : value,
       RangeOf(DataType::kInt32));
