@@ -149,7 +149,8 @@ absl::Status SupportsGridSample(const NodeView& node) {
 // Where the middle of a pixel lies in [-1, 1].
 double ToCoordinate(int64_t pixel, int64_t extent, bool align_corners) {
   if (!align_corners) return (2.0 * pixel + 1) / extent - 1;
-  return extent == 1 ? -1 : 2.0 * pixel / (extent - 1) - 1;
+  // A lone pixel is both corners. ONNX Runtime takes it for the last.
+  return extent == 1 ? 1 : 2.0 * pixel / (extent - 1) - 1;
 }
 
 absl::Status RunAffineGrid(KernelContext& context) {
