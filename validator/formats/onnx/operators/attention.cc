@@ -33,17 +33,18 @@ absl::Status ImportAttention(NodeReader& reader, Node& node) {
       .short_mask = reader.version() >= 24,
       .shown_step = reader.Int("qk_matmul_output_mode")};
   if (reader.Has("scale")) attributes.scale = reader.Float("scale");
-  if (reader.Flag("is_causal") && attributes.keys_after.value_or(0) >= 0)
+  if (reader.WideInt("is_causal") == 1 &&
+      attributes.keys_after.value_or(0) >= 0)
     attributes.keys_after = 0;
   node.attributes = attributes;
   return absl::OkStatus();
 }
 
 absl::Status ImportRotaryEmbedding(NodeReader& reader, Node& node) {
-  node.attributes =
-      RotaryEmbeddingAttributes{.heads = reader.Int("num_heads"),
-                                .turned = reader.Int("rotary_embedding_dim"),
-                                .interleaved = reader.Flag("interleaved")};
+  node.attributes = RotaryEmbeddingAttributes{
+      .heads = reader.Int("num_heads"),
+      .turned = reader.Int("rotary_embedding_dim"),
+      .interleaved = reader.WideInt("interleaved") == 1};
   return absl::OkStatus();
 }
 

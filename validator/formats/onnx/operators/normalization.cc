@@ -48,8 +48,9 @@ bool HasStatisticsOutput(const NodeReader& reader, const Node& node) {
 absl::Status ImportBatchNorm(NodeReader& reader, Node& node) {
   // Before opset 14, asking for statistics is what selects training.
   const bool has_statistics = HasStatisticsOutput(reader, node);
-  const bool training =
-      reader.version() < 14 ? has_statistics : reader.Flag("training_mode");
+  const bool training = reader.version() < 14
+                            ? has_statistics
+                            : reader.WideInt("training_mode") == 1;
   if (has_statistics && !training) {
     return Fault(node.rule,
                  "it has %d outputs, but one unless training_mode is 1",
