@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "validator/ir/elements.h"
+#include "validator/ir/movement_geometry.h"
 
 namespace assay::reference {
 namespace {
@@ -16,13 +17,13 @@ struct Line {
 };
 
 void CopyPacked(const Line& from, const Line& to, int64_t count) {
-  const DataType type = to.tensor.dtype;
-  const int bits = BitWidth(type);
+  const int bits = BitWidth(to.tensor.dtype);
   const int mask = (1 << bits) - 1;
   const int64_t last = to.tensor.count() - 1;
   for (int64_t i = 0; i < count; ++i) {
-    const int64_t value =
-        LoadInteger(type, from.tensor.data, from.offset + i * from.stride);
+    const int64_t bit = (from.offset + i * from.stride) * bits;
+    const int value =
+        std::to_integer<int>(from.tensor.data[bit / 8]) >> (bit % 8);
     const int64_t index = to.offset + i * to.stride;
     const int shift = static_cast<int>(index * bits % 8);
     std::byte& byte = to.tensor.data[index * bits / 8];
@@ -110,8 +111,30 @@ void Insert(const TensorView& from, const TensorView& to,
   CopyRegion(from, Region::Whole(target.extents), to, target);
 }
 
+AxisBlocks::AxisBlocks(std::span<const int64_t> dims, int64_t axis) {
+  const int from_front = AxisFromFront(axis, std::ssize(dims));
+  outer = Product(dims.first(from_front));
+  extent = dims[from_front];
+  inner = Product(dims.subspan(from_front + 1));
+}
+
+void CopySlices(const TensorView& from, const AxisBlocks& blocks,
+                std::span<const int64_t> indices, const TensorView& to) {
+  for (int64_t row = 0, written = 0, total = to.count(); written < total;
+       ++row) {
+    for (const int64_t index : indices) {
+      CopyRun(from, blocks.Offset(row, index), to, written, blocks.inner);
+      written += blocks.inner;
+    }
+  }
+}
+
 void FillWith(const TensorView& scalar, const TensorView& to) {
-  Repeat(scalar.data, to);
+  if (BitWidth(to.dtype) < 8) {
+    Extract(scalar, {.extents = {to.count()}, .strides = {0}}, to);
+  } else {
+    Repeat(scalar.data, to);
+  }
 }
 
 void FillWithZeroPoint(const TensorView& to) {
@@ -121,6 +144,10 @@ void FillWithZeroPoint(const TensorView& to) {
   } else {
     std::fill_n(to.data, to.byte_size(), std::byte{0});
   }
+}
+
+Dims LoadDims(const TensorView& from) {
+  return Shape::Of(LoadIntegers(from)).dims();
 }
 
 std::vector<int64_t> LoadIntegers(const TensorView& from) {

@@ -1,11 +1,13 @@
 #include "validator/ir/attributes/movement.h"
 
 #include <algorithm>
-#include <utility>
+#include <string_view>
+#include <vector>
 
 #include "backends/reference/copy.h"
 #include "backends/reference/families.h"
 #include "validator/ir/elements.h"
+#include "validator/ir/movement_geometry.h"
 
 namespace assay::reference {
 namespace {
@@ -17,8 +19,11 @@ absl::Status Emit(KernelContext& context, const Region& source) {
 }
 
 absl::Status RunTranspose(KernelContext& context) {
-  return Emit(context, Region::Whole(context.input(0).dims)
-                           .Permuted(LoadIntegers(context.input(1))));
+  const TensorView& input = context.input(0);
+  const std::vector<int64_t> permutation = context.has_input(1)
+                                               ? LoadIntegers(context.input(1))
+                                               : ReversedAxes(input.rank());
+  return Emit(context, Region::Whole(input.dims).Permuted(permutation));
 }
 
 absl::Status RunReverse(KernelContext& context) {
@@ -53,62 +58,13 @@ absl::Status RunReverseSequence(KernelContext& context) {
 }
 
 absl::Status RunTile(KernelContext& context) {
-  const Region input = Region::Whole(context.input(0).dims);
-  Region source;
-  for (int axis = 0; axis < input.rank(); ++axis) {
-    const int64_t multiple = context.output().dims[axis] / input.extents[axis];
-    source.extents.insert(source.extents.end(),
-                          {multiple, input.extents[axis]});
-    source.strides.insert(source.strides.end(), {0, input.strides[axis]});
-  }
-  return Emit(context, source);
+  return Emit(context,
+              TiledRegion(context.input(0).dims, context.output().dims));
 }
 
 absl::Status RunBroadcastTo(KernelContext& context) {
-  const Extents& output = context.output().dims;
-  Extents input = context.input(0).dims;
-  input.insert(input.begin(), output.size() - input.size(), 1);
-  Region source = Region::Whole(input);
-  for (int axis = 0; axis < source.rank(); ++axis) {
-    if (input[axis] == 1) source = source.Sliced(axis, 0, output[axis], 0);
-  }
-  return Emit(context, source);
-}
-
-// Grows the written part of `output`, which starts as `extents` at `befores`,
-// by one axis at a time.
-void Mirror(const TensorView& output, Extents befores, Extents extents,
-            PadMode mode) {
-  const int64_t skipped = mode == PadMode::kReflect ? 1 : 0;
-  for (int axis = output.rank() - 1; axis >= 0; --axis) {
-    const int64_t before = std::exchange(befores[axis], 0);
-    const int64_t end =
-        before + std::exchange(extents[axis], output.dims[axis]);
-    const int64_t after = output.dims[axis] - end;
-    const Region grown = Region::Box(output.dims, befores, extents);
-    CopyRegion(output, grown.Sliced(axis, before + skipped, before), output,
-               grown.Sliced(axis, before - 1, before, -1));
-    CopyRegion(output, grown.Sliced(axis, end - 1 - skipped, after, -1), output,
-               grown.Sliced(axis, end, after));
-  }
-}
-
-absl::Status RunPad(KernelContext& context) {
-  const PadMode mode = context.attrs<PadAttributes>().mode;
-  const TensorView& input = context.input(0);
-  const TensorView& output = context.output();
-  const std::vector<int64_t> amounts = LoadIntegers(context.input(1));
-  Extents befores(input.rank());
-  for (int axis = 0; axis < input.rank(); ++axis)
-    befores[axis] = amounts[2 * axis];
-  if (context.has_input(2)) {
-    FillWith(context.input(2), output);
-  } else if (mode == PadMode::kConstant) {
-    FillWithZeroPoint(output);
-  }
-  Insert(input, output, Region::Box(output.dims, befores, input.dims));
-  if (mode != PadMode::kConstant) Mirror(output, befores, input.dims, mode);
-  return absl::OkStatus();
+  return Emit(context,
+              BroadcastRegion(context.input(0).dims, context.output().dims));
 }
 
 absl::Status RunDilate(KernelContext& context) {
@@ -168,23 +124,31 @@ absl::Status RunBatchBlocks(KernelContext& context) {
   return absl::OkStatus();
 }
 
-// Swaps the column of a block with the row inside it, which is its own inverse.
-constexpr int64_t kSwapBlockAxes[] = {0, 1, 3, 2, 4};
+// Both tensors have the same six axes, in two orders: the batch n, the channel
+// c, the row h and the column w of a block, and the row i and the column j in
+// it.
+absl::Status RunDepthBlocks(KernelContext& context) {
+  constexpr std::string_view kAxes = "nchwij";
+  const auto [block, channels_first, innermost] =
+      context.attrs<BlockAttributes>();
+  const std::string_view space = channels_first ? "nchiwj" : "nhiwjc";
+  const std::string_view depth = channels_first
+                                     ? (innermost ? "ncijhw" : "nijchw")
+                                     : (innermost ? "nhwcij" : "nhwijc");
+  const bool to_depth = context.node().kind() == OpKind::kSpaceToDepth;
+  Extents extents = to_depth ? context.output().dims : context.input(0).dims;
+  if (!channels_first)
+    std::rotate(extents.begin() + 1, extents.end() - 1, extents.end());
+  extents[1] /= int64_t{block} * block;
+  extents.resize(kAxes.size(), block);
 
-absl::Status RunSpaceToDepth(KernelContext& context) {
-  const int64_t block = context.attrs<BlockAttributes>().block_size;
-  const Extents& out = context.output().dims;
-  return Emit(context,
-              Region::Whole({out[0], out[1], block, out[2], out[3] / block})
-                  .Permuted(kSwapBlockAxes));
-}
-
-absl::Status RunDepthToSpace(KernelContext& context) {
-  const int64_t block = context.attrs<BlockAttributes>().block_size;
-  const Extents& in = context.input(0).dims;
-  return Emit(context,
-              Region::Whole({in[0], in[1], in[2], block, in[3] / block})
-                  .Permuted(kSwapBlockAxes));
+  const std::string_view from = to_depth ? space : depth;
+  Extents source;
+  for (const char axis : from) source.push_back(extents[kAxes.find(axis)]);
+  std::vector<int64_t> permutation;
+  for (const char axis : to_depth ? depth : space)
+    permutation.push_back(from.find(axis));
+  return Emit(context, Region::Whole(source).Permuted(permutation));
 }
 
 Region Diagonals(const TensorView& matrices) {
@@ -215,12 +179,11 @@ constexpr KernelEntry kKernels[] = {
     {OpKind::kReverseSequence, RunReverseSequence},
     {OpKind::kTile, RunTile},
     {OpKind::kBroadcastTo, RunBroadcastTo},
-    {OpKind::kPad, RunPad},
     {OpKind::kDilate, RunDilate},
     {OpKind::kSpaceToBatch, RunBatchBlocks},
     {OpKind::kBatchToSpace, RunBatchBlocks},
-    {OpKind::kSpaceToDepth, RunSpaceToDepth},
-    {OpKind::kDepthToSpace, RunDepthToSpace},
+    {OpKind::kSpaceToDepth, RunDepthBlocks},
+    {OpKind::kDepthToSpace, RunDepthBlocks},
     {OpKind::kMatrixDiag, RunMatrixDiag},
     {OpKind::kMatrixSetDiag, RunMatrixSetDiag},
 };

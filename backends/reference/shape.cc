@@ -1,6 +1,8 @@
 #include "validator/ir/attributes/shape.h"
 
 #include <algorithm>
+#include <cmath>
+#include <span>
 
 #include "backends/reference/copy.h"
 #include "backends/reference/families.h"
@@ -11,10 +13,16 @@ namespace assay::reference {
 namespace {
 
 absl::Status RunShape(KernelContext& context) {
-  const TensorView& input = context.input(0);
-  for (int axis = 0; axis < input.rank(); ++axis) {
-    StoreInteger(context.output(), axis, input.dims[axis]);
+  int64_t written = 0;
+  for (const int64_t extent :
+       context.attrs<ShapeAttributes>().Select(context.input(0).dims)) {
+    StoreInteger(context.output(), written++, extent);
   }
+  return absl::OkStatus();
+}
+
+absl::Status RunSize(KernelContext& context) {
+  StoreInteger(context.output(), 0, context.input(0).count());
   return absl::OkStatus();
 }
 
@@ -54,52 +62,43 @@ absl::Status RunZerosLike(KernelContext& context) {
 // Each element is the one before it plus the step, which decides how floats
 // round.
 absl::Status RunRange(KernelContext& context) {
-  const TensorView& start = context.input(0);
-  const TensorView& step = context.input(2);
   const TensorView& output = context.output();
-  if (output.dtype == DataType::kFloat32) {
-    float value = *start.as<const float>();
-    for (float& element : output.elements<float>()) {
-      element = value;
-      value += *step.as<const float>();
+  Widen(output.dtype, [&]<typename Wide>() {
+    Wide value = Load<Wide>(context.input(0), 0);
+    const Wide step = Load<Wide>(context.input(2), 0);
+    for (int64_t i = 0, count = output.count(); i < count; ++i) {
+      Store(output, i, value);
+      value = Plus(value, step);
     }
-    return absl::OkStatus();
-  }
-  // Unsigned, as the value after the last may overflow.
-  uint64_t value = LoadInteger(start.dtype, start.data, 0);
-  const uint64_t increment = LoadInteger(step.dtype, step.data, 0);
-  for (int64_t i = 0, count = output.count(); i < count; ++i) {
-    StoreInteger(output, i, static_cast<int64_t>(value));
-    value += increment;
-  }
+  });
   return absl::OkStatus();
 }
 
 absl::Status RunOneHot(KernelContext& context) {
+  const auto& attrs = context.attrs<OneHotAttributes>();
   const TensorView& indices = context.input(0);
   const TensorView& output = context.output();
-  const int axis =
-      (context.attrs<OneHotAttributes>().axis + output.rank()) % output.rank();
+  const bool paired = !context.has_input(3);
+  const int axis = (attrs.axis + output.rank()) % output.rank();
   const int64_t depth = output.dims[axis];
   const int64_t inner = Product(std::span(output.dims).subspan(axis + 1));
-  FillWith(context.input(3), output);
+  FillWith(context.input(paired ? 2 : 3), output);
   for (int64_t i = 0, count = indices.count(); i < count; ++i) {
-    const int64_t hot = LoadInteger(indices.dtype, indices.data, i);
-    if (hot < 0 || hot >= depth) continue;
-    CopyRun(context.input(2), 0, output,
-            (i / inner * depth + hot) * inner + i % inner, 1);
+    double hot = LoadNumber(indices.dtype, indices.data, i);
+    if (hot < 0 && attrs.negative_indices) hot += depth;
+    if (hot != std::floor(hot) || hot < 0 || hot >= depth) continue;
+    const int64_t slice = i / inner * depth + static_cast<int64_t>(hot);
+    CopyRun(context.input(2), paired ? 1 : 0, output, slice * inner + i % inner,
+            1);
   }
   return absl::OkStatus();
 }
 
 constexpr KernelEntry kKernels[] = {
-    {OpKind::kShape, RunShape},
-    {OpKind::kRank, RunRank},
-    {OpKind::kBroadcastShapes, RunBroadcastShapes},
-    {OpKind::kFill, RunFill},
-    {OpKind::kZerosLike, RunZerosLike},
-    {OpKind::kRange, RunRange},
-    {OpKind::kOneHot, RunOneHot},
+    {OpKind::kShape, RunShape}, {OpKind::kSize, RunSize},
+    {OpKind::kRank, RunRank},   {OpKind::kBroadcastShapes, RunBroadcastShapes},
+    {OpKind::kFill, RunFill},   {OpKind::kZerosLike, RunZerosLike},
+    {OpKind::kRange, RunRange}, {OpKind::kOneHot, RunOneHot},
 };
 
 }  // namespace

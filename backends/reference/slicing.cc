@@ -97,9 +97,7 @@ absl::Status RunSlice(KernelContext& context) {
 
 absl::Status RunStridedSlice(KernelContext& context) {
   const TensorView& input = context.input(0);
-  const auto operand = [&](int i) {
-    return Shape::Of(LoadIntegers(context.input(i))).dims();
-  };
+  const auto operand = [&](int i) { return LoadDims(context.input(i)); };
   ASSIGN_OR_RETURN(const ResolvedSlice slice,
                    ResolveStridedSlice(context.attrs<StridedSliceAttributes>(),
                                        Shape::Of(input.dims).dims(), operand(1),

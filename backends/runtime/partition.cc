@@ -37,6 +37,7 @@ class ShapeArithmetic {
     };
     const bool found = node.kind == OpKind::kShape ||
                        node.kind == OpKind::kRank ||
+                       node.kind == OpKind::kSize ||
                        (node.subgraphs.empty() &&
                         std::ranges::any_of(node.inputs, from_shapes) &&
                         std::ranges::all_of(node.inputs, known) &&

@@ -10,6 +10,25 @@
 namespace assay {
 namespace {
 
+// Kernels were chosen by the extents that validation found. To keep a model's
+// symbols, it takes a symbolic extent of a reshape not to be 0, and a symbolic
+// slice to fit, and a request may do otherwise.
+absl::Status CheckAsValidated(const OpContext& op, int output,
+                              const Shape& shape) {
+  const Shape& validated = op.output(output).shape;
+  if (!op.typed_by_schema() ||
+      std::ranges::equal(
+          validated.dims(), shape.dims(),
+          [](Dim a, Dim b) { return !a.is_constant() || a == b; }) ||
+      !validated.has_rank()) {
+    return absl::OkStatus();
+  }
+  return op.Fail(
+      "%s would have shape %s on these inputs, but has shape %s on all that "
+      "the model was built for",
+      op.OutputName(output), shape, validated);
+}
+
 class StageInference {
  public:
   StageInference(const Program& program, int32_t index,
@@ -60,6 +79,7 @@ class StageInference {
                              .data_dependent = op.data_dependent()};
     for (int i = 0; i < op.output_count() && !inferred.data_dependent; ++i) {
       if (!op.outputs()[i].shape.is_static()) return OpContext::Postpone();
+      RETURN_IF_ERROR(CheckAsValidated(op, i, op.outputs()[i].shape));
       inferred.outputs.push_back(op.outputs()[i].shape.extents());
     }
     for (int i = 0; i < op.output_count(); ++i)

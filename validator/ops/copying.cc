@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "validator/ir/reach.h"
 #include "validator/ops/common.h"
 #include "validator/ops/scale_checks.h"
 
@@ -9,8 +10,7 @@ namespace assay {
 namespace {
 
 bool IsSmall(const Shape& shape) {
-  return shape.is_static() &&
-         shape.ElementCount().value() <= kMaxTrackedElements;
+  return shape.is_static() && Reach(shape.dims()) <= kMaxTrackedElements;
 }
 
 }  // namespace
@@ -53,7 +53,7 @@ absl::Status CheckFillValue(OpContext& op, int input) {
 }
 
 std::optional<Dims> ElementsOrUnknowns(const OpContext& op, int input) {
-  if (!kIndexTypes.contains(op.type(input)) || !IsSmall(op.shape(input))) {
+  if (!kTrackedTypes.contains(op.type(input)) || !IsSmall(op.shape(input))) {
     return std::nullopt;
   }
   return op.TrackedElements(input).value_or(

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "validator/ir/movement_geometry.h"
 #include "validator/ir/region.h"
 #include "validator/ops/common.h"
 #include "validator/ops/copying.h"
@@ -21,37 +22,27 @@ absl::Status SetShape(OpContext& op, Shape shape) {
   return op.SetOutput(0, op.type(kInput), std::move(shape));
 }
 
-// The axes that `input` lists, counted from the front. One that the tensor
-// lacks is a fault under `range_rule`.
-absl::StatusOr<std::vector<int64_t>> DistinctAxes(OpContext& op, int input,
-                                                  int rank, Rule range_rule) {
-  ASSIGN_OR_RETURN(std::vector<int64_t> axes, op.Integers(input));
-  std::vector<bool> seen(rank);
-  for (int64_t& axis : axes) {
-    if (axis < -rank || axis >= rank) {
-      return Fault(range_rule, "%s lists axis %d, but %s has rank %d",
-                   op.Name(input), axis, op.Name(kInput), rank);
-    }
-    if (axis < 0) axis += rank;
-    if (seen[axis]) {
-      return op.Fail("%s lists axis %d twice", op.Name(input), axis);
-    }
-    seen[axis] = true;
+absl::StatusOr<std::vector<int64_t>> Permutation(OpContext& op) {
+  constexpr int kPermutation = 1;
+  const Shape& input = op.shape(kInput);
+  if (!op.has_input(kPermutation)) {
+    if (!input.has_rank()) return OpContext::Postpone();
+    return ReversedAxes(input.rank());
   }
-  return axes;
+  RETURN_IF_ERROR(op.CheckType(kPermutation, kIndexTypes));
+  if (input.has_rank()) {
+    RETURN_IF_ERROR(CheckShape(op, kPermutation, {input.rank()},
+                               "one element for each axis"));
+    RETURN_IF_ERROR(SetShape(op, Shape::OfRank(input.rank())));
+  }
+  ASSIGN_OR_RETURN(const Dims listed, op.SymbolicIntegers(kPermutation));
+  return DistinctAxes(op, kPermutation, listed.size(), Rule::kTranspose);
 }
 
 absl::Status InferTranspose(OpContext& op) {
-  constexpr int kPermutation = 1;
-  RETURN_IF_ERROR(op.CheckType(kPermutation, kIndexTypes));
   RETURN_IF_ERROR(CheckCopies(op, kInput));
-  ASSIGN_OR_RETURN(const Dims input, op.RankedShape(kInput));
-  const int rank = static_cast<int>(input.size());
-  RETURN_IF_ERROR(
-      CheckShape(op, kPermutation, {rank}, "one element for each axis"));
-  RETURN_IF_ERROR(SetShape(op, Shape::OfRank(rank)));
-  ASSIGN_OR_RETURN(const std::vector<int64_t> axes,
-                   DistinctAxes(op, kPermutation, rank, Rule::kTranspose));
+  ASSIGN_OR_RETURN(const std::vector<int64_t> axes, Permutation(op));
+  ASSIGN_OR_RETURN(const Dims input, op.ShapeOfRank(kInput, axes.size()));
   Dims output;
   for (const int64_t axis : axes) output.push_back(input[axis]);
   RETURN_IF_ERROR(SetShape(op, std::move(output)));
@@ -69,7 +60,7 @@ absl::Status InferReverse(OpContext& op) {
   RETURN_IF_ERROR(SetOutputLike(op, kInput, op.shape(kInput)));
   ASSIGN_OR_RETURN(const Dims input, op.RankedShape(kInput));
   ASSIGN_OR_RETURN(const std::vector<int64_t> axes,
-                   DistinctAxes(op, kAxes, input.size(), Rule::kAxis));
+                   DistinctAxes(op, kAxes, input.size()));
   if (axes.empty() ||
       std::ranges::max(axes) - std::ranges::min(axes) >= std::ssize(axes)) {
     return op.Fail(
@@ -104,7 +95,10 @@ absl::Status InferTile(OpContext& op) {
   constexpr int kMultiples = 1;
   RETURN_IF_ERROR(op.CheckType(kMultiples, kIndexTypes));
   RETURN_IF_ERROR(CheckCopies(op, kInput));
+  if (op.typed_by_schema())
+    RETURN_IF_ERROR(op.ShapeOfRank(kMultiples, 1).status());
   ASSIGN_OR_RETURN(Dims dims, op.RankedShape(kInput));
+  RETURN_IF_ERROR(SetShape(op, Shape::OfRank(dims.size())));
   if (ProvablyDiffer(op.shape(kMultiples).ElementCount(), std::ssize(dims))) {
     return op.Fail(
         "%s has shape %s but must hold one multiple for each of the %d axes of "
@@ -117,12 +111,41 @@ absl::Status InferTile(OpContext& op) {
   for (size_t axis = 0; axis < dims.size(); ++axis) {
     dims[axis] = dims[axis] * multiples[axis];
   }
-  RETURN_IF_ERROR(SetShape(op, std::move(dims)));
+  ForgetNegativeSymbols(dims);
+  RETURN_IF_ERROR(SetShape(op, dims));
+  if (CanTrack(op, kInput) && !Product(dims).is(0)) {
+    const Region tiled =
+        TiledRegion(op.shape(kInput).extents(), Shape(dims).extents());
+    TrackPositions(op, kInput, tiled.Positions());
+  }
   return PostponeUnlessConstant(multiples);
+}
+
+absl::Status BroadcastBothWays(OpContext& op) {
+  constexpr int kExtents = 1;
+  ASSIGN_OR_RETURN(Dims extents, op.SymbolicIntegers(kExtents));
+  RETURN_IF_ERROR(CheckAtLeast(op, kExtents, extents, 0));
+  ForgetNegativeSymbols(extents);
+  ASSIGN_OR_RETURN(const Dims input, op.RankedShape(kInput));
+  const std::optional<Dims> output = Broadcast(input, extents);
+  if (!output) {
+    return op.Fail(
+        "%s has shape %s, which does not broadcast with %s from %s: counted "
+        "from the last axis, extents must be equal or 1",
+        op.Name(kInput), Shape(input), Shape(extents), op.Name(kExtents));
+  }
+  RETURN_IF_ERROR(SetShape(op, *output));
+  if (CanTrack(op, kInput)) {
+    const Region repeated =
+        BroadcastRegion(Shape(input).extents(), Shape(*output).extents());
+    TrackPositions(op, kInput, repeated.Positions());
+  }
+  return PostponeUnlessConstant(extents);
 }
 
 absl::Status InferBroadcastTo(OpContext& op) {
   RETURN_IF_ERROR(CheckCopies(op, kInput));
+  if (op.attrs<BroadcastAttributes>().two_way) return BroadcastBothWays(op);
   ASSIGN_OR_RETURN(const Dims output, ExtentVector(op, 1));
   const Shape& input = op.shape(kInput);
   const int added = static_cast<int>(output.size()) - input.rank();
@@ -139,44 +162,6 @@ absl::Status InferBroadcastTo(OpContext& op) {
   }
   RETURN_IF_ERROR(SetShape(op, output));
   return PostponeUnlessConstant(output);
-}
-
-absl::Status CheckMirrorFits(const OpContext& op, PadMode mode,
-                             const Dims& amounts) {
-  for (size_t i = 0; i < amounts.size(); ++i) {
-    const Dim extent = op.shape(kInput)[i / 2];
-    const Dim most = mode == PadMode::kReflect ? extent - 1 : extent;
-    if (amounts[i].value_or(0) >
-        std::max<int64_t>(most.value_or(INT64_MAX), 0)) {
-      return op.Fail(
-          "axis %d of %s has extent %s, so this mode can mirror at most %s "
-          "elements, not %s",
-          i / 2, op.Name(kInput), extent, most, amounts[i]);
-    }
-  }
-  return absl::OkStatus();
-}
-
-absl::Status InferPad(OpContext& op) {
-  constexpr int kPaddings = 1;
-  constexpr int kValue = 2;
-  constexpr TypeSet kAmountTypes =
-      kIndexTypes | TypeSet{DataType::kInt8, DataType::kInt16};
-  const PadMode mode = op.attrs<PadAttributes>().mode;
-  const bool mirrors = mode != PadMode::kConstant;
-  RETURN_IF_ERROR(mirrors ? CheckCopiesStrictly(op, kInput)
-                          : CheckCopies(op, kInput));
-  if (op.has_input(kValue)) RETURN_IF_ERROR(CheckFillValue(op, kValue));
-  ASSIGN_OR_RETURN(Dims dims, op.RankedShape(kInput));
-  ASSIGN_OR_RETURN(const Dims amounts,
-                   AmountPairs(op, kPaddings, dims.size(),
-                               mirrors ? kIndexTypes : kAmountTypes));
-  if (mirrors) RETURN_IF_ERROR(CheckMirrorFits(op, mode, amounts));
-  for (size_t i = 0; i < amounts.size(); ++i) {
-    dims[i / 2] = dims[i / 2] + amounts[i];
-  }
-  RETURN_IF_ERROR(SetShape(op, std::move(dims)));
-  return PostponeUnlessConstant(amounts);
 }
 
 absl::Status InferDilate(OpContext& op) {
@@ -269,22 +254,36 @@ absl::StatusOr<Dim> BlockSize(const OpContext& op) {
   return op.Fail("the block size is %d but must be above 0", size);
 }
 
+struct ImageAxes {
+  int height;
+  int width;
+  int channels;
+};
+
+ImageAxes ImageAxesOf(const OpContext& op) {
+  return op.attrs<BlockAttributes>().channels_first ? ImageAxes{2, 3, 1}
+                                                    : ImageAxes{1, 2, 3};
+}
+
 absl::Status InferSpaceToDepth(OpContext& op) {
+  const auto [height, width, channels] = ImageAxesOf(op);
   ASSIGN_OR_RETURN(const Dim block, BlockSize(op));
-  ASSIGN_OR_RETURN(const Dims input, op.ShapeOfRank(kInput, 4));
-  ASSIGN_OR_RETURN(const Dim height, Divide(op, "its height", input[1], block));
-  ASSIGN_OR_RETURN(const Dim width, Divide(op, "its width", input[2], block));
-  return SetOutputLike(op, kInput,
-                       {input[0], height, width, input[3] * block * block});
+  ASSIGN_OR_RETURN(Dims dims, op.ShapeOfRank(kInput, 4));
+  ASSIGN_OR_RETURN(dims[height], Divide(op, "its height", dims[height], block));
+  ASSIGN_OR_RETURN(dims[width], Divide(op, "its width", dims[width], block));
+  dims[channels] = dims[channels] * block * block;
+  return SetOutputLike(op, kInput, std::move(dims));
 }
 
 absl::Status InferDepthToSpace(OpContext& op) {
+  const auto [height, width, channels] = ImageAxesOf(op);
   ASSIGN_OR_RETURN(const Dim block, BlockSize(op));
-  ASSIGN_OR_RETURN(const Dims input, op.ShapeOfRank(kInput, 4));
-  ASSIGN_OR_RETURN(const Dim channels,
-                   Divide(op, "its depth", input[3], block * block));
-  return SetOutputLike(
-      op, kInput, {input[0], input[1] * block, input[2] * block, channels});
+  ASSIGN_OR_RETURN(Dims dims, op.ShapeOfRank(kInput, 4));
+  ASSIGN_OR_RETURN(dims[channels],
+                   Divide(op, "its depth", dims[channels], block * block));
+  dims[height] = dims[height] * block;
+  dims[width] = dims[width] * block;
+  return SetOutputLike(op, kInput, std::move(dims));
 }
 
 absl::Status InferMatrixDiag(OpContext& op) {
@@ -314,7 +313,6 @@ constexpr OpDefinition kOps[] = {
     {OpKind::kReverseSequence, InferReverseSequence},
     {OpKind::kTile, InferTile},
     {OpKind::kBroadcastTo, InferBroadcastTo},
-    {OpKind::kPad, InferPad},
     {OpKind::kDilate, InferDilate},
     {OpKind::kSpaceToBatch, InferSpaceToBatch},
     {OpKind::kBatchToSpace, InferBatchToSpace},

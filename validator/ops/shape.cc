@@ -5,125 +5,32 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "validator/ir/movement_geometry.h"
 #include "validator/ops/common.h"
 #include "validator/ops/copying.h"
 #include "validator/ops/families.h"
 #include "validator/ops/shape_operands.h"
+#include "validator/ops/views.h"
 
 namespace assay {
 namespace {
 
 constexpr int kInput = 0;
 
-absl::Status SetView(OpContext& op, Shape shape) {
-  RETURN_IF_ERROR(op.SetOutput(0, op.type(kInput), std::move(shape)));
-  if (std::optional<Dims> elements = op.TrackedElements(kInput)) {
-    op.SetOutputElements(0, *std::move(elements));
-  }
-  return absl::OkStatus();
-}
-
-absl::StatusOr<Dims> RequestedExtents(OpContext& op) {
-  constexpr int kExtents = 1;
-  if (op.has_input(kExtents)) {
-    ASSIGN_OR_RETURN(const Dims operand, op.RankedShape(kExtents));
-    if (operand.size() == 1) return IntegerVector(op, kExtents);
-  }
-  return Shape::Of(op.attrs<ReshapeAttributes>().extents).dims();
-}
-
-// What -1 stands for, given the product of the other extents.
-Dim RemainingExtent(const Shape& input, const Dims& others) {
-  if (!Product(others).is(0)) {
-    return FloorDiv(input.ElementCount(), Product(others));
-  }
-  // Any extent fits an empty tensor. TFLite divides as if each 0 were 1.
-  const auto nonzero_count = [](Dims dims) {
-    std::erase(dims, Dim(0));
-    return Product(dims);
-  };
-  if (!input.is_static()) return {};
-  return FloorDiv(nonzero_count(input.dims()), nonzero_count(others));
-}
-
-// Whether no choice of the open extents gives `output` that many elements.
-bool CannotHold(const Dims& output, Dim count) {
-  Dim factor = 1;
-  for (const Dim& extent : output) factor = factor * extent.value_or(1);
-  return ProvablyDiffer(Product(output), count) ||
-         (count.is_constant() && factor.value() > 0 &&
-          count.value() % factor.value() != 0);
-}
-
-absl::Status InferReshape(OpContext& op) {
-  RETURN_IF_ERROR(CheckCopies(op, kInput));
-  ASSIGN_OR_RETURN(const Shape requested, RequestedExtents(op));
-  Dims output = requested.dims();
-  if (std::ranges::count(output, Dim(-1)) > 1 ||
-      std::ranges::any_of(output, [](Dim d) { return d.value_or(0) < -1; })) {
-    return op.Fail(
-        "%s is reshaped to %s, but the only negative extent allowed is one -1",
-        op.Name(kInput), requested);
-  }
-  const Shape& input = op.shape(kInput);
-  if (const auto open = std::ranges::find(output, Dim(-1));
-      open != output.end()) {
-    *open = 1;
-    *open = RemainingExtent(input, output);
-  }
-  if (CannotHold(output, input.ElementCount())) {
-    return op.Fail(
-        "%s has shape %s, with %s elements, which do not fit shape %s",
-        op.Name(kInput), input, input.ElementCount(), requested);
-  }
-  RETURN_IF_ERROR(SetView(op, std::move(output)));
-  return PostponeUnlessConstant(requested.dims());
-}
-
-absl::Status InferSqueeze(OpContext& op) {
-  const std::vector<int64_t>& axes = op.attrs<SqueezeAttributes>().axes;
-  RETURN_IF_ERROR(CheckCopies(op, kInput));
-  ASSIGN_OR_RETURN(Dims dims, op.RankedShape(kInput));
-  std::vector<bool> dropped(dims.size());
-  for (const int64_t given : axes) {
-    ASSIGN_OR_RETURN(const int axis, op.Axis(given, dims.size()));
-    if (ProvablyDiffer(dims[axis], 1)) {
-      return op.Fail(
-          "axis %d of %s has extent %s, but only an extent of 1 can be removed",
-          axis, op.Name(kInput), dims[axis]);
-    }
-    dropped[axis] = true;
-  }
-  Dims output;
-  for (size_t axis = 0; axis < dims.size(); ++axis) {
-    if (axes.empty() && !ProvablyDiffer(dims[axis], 1)) {
-      if (!dims[axis].is(1)) return OpContext::Postpone();
-    } else if (!dropped[axis]) {
-      output.push_back(dims[axis]);
-    }
-  }
-  return SetView(op, std::move(output));
-}
-
-absl::Status InferExpandDims(OpContext& op) {
-  constexpr int kAxis = 1;
-  RETURN_IF_ERROR(op.CheckType(kAxis, kIndexTypes));
-  RETURN_IF_ERROR(CheckCopiesStrictly(op, kInput));
-  ASSIGN_OR_RETURN(Dims dims, op.RankedShape(kInput));
-  const int rank = static_cast<int>(dims.size()) + 1;
-  RETURN_IF_ERROR(op.SetOutput(0, op.type(kInput), Shape::OfRank(rank)));
-  ASSIGN_OR_RETURN(const int64_t given, op.Integer(kAxis));
-  ASSIGN_OR_RETURN(const int axis, op.Axis(given, rank));
-  dims.insert(dims.begin() + axis, 1);
-  return SetView(op, std::move(dims));
-}
-
 absl::Status InferShape(OpContext& op) {
   RETURN_IF_ERROR(op.CheckOutputType(0, kIndexTypes));
   const Shape& input = op.shape(kInput);
-  const Dim rank = input.has_rank() ? Dim(input.rank()) : Dim();
-  RETURN_IF_ERROR(op.SetOutput(0, op.output().dtype, {rank}));
-  op.SetOutputElements(0, input.dims());
+  const std::span<const Dim> extents =
+      op.attrs<ShapeAttributes>().Select(input.dims());
+  const Dim count = input.has_rank() ? Dim(std::ssize(extents)) : Dim();
+  RETURN_IF_ERROR(op.SetOutput(0, op.output().dtype, {count}));
+  op.SetOutputElements(0, Dims(extents.begin(), extents.end()));
+  return absl::OkStatus();
+}
+
+absl::Status InferSize(OpContext& op) {
+  RETURN_IF_ERROR(op.SetOutput(0, DataType::kInt64, Shape::Scalar()));
+  op.SetOutputElements(0, {Unsaturated(op.shape(kInput).ElementCount())});
   return absl::OkStatus();
 }
 
@@ -189,7 +96,8 @@ constexpr int kStep = 2;
 template <typename Number>
 absl::Status CheckReachesLimit(const OpContext& op, Number start, Number limit,
                                Number step) {
-  if ((step > 0 && start <= limit) || (step < 0 && start >= limit)) {
+  if ((step > 0 && start <= limit) || (step < 0 && start >= limit) ||
+      (step != 0 && op.attrs<RangeAttributes>().may_lead_away)) {
     return absl::OkStatus();
   }
   return op.Fail("%s is %s, and such steps never lead from %s to %s",
@@ -198,12 +106,24 @@ absl::Status CheckReachesLimit(const OpContext& op, Number start, Number limit,
 }
 
 absl::Status InferFloatRange(OpContext& op) {
-  ASSIGN_OR_RETURN(const float start, op.Number(kStart));
-  ASSIGN_OR_RETURN(const float limit, op.Number(kLimit));
-  ASSIGN_OR_RETURN(const float step, op.Number(kStep));
+  ASSIGN_OR_RETURN(const double step, op.Number(kStep));
+  if (step == 0 && op.attrs<RangeAttributes>().may_lead_away) {
+    return op.Fail("%s is a step of 0", op.Name(kStep));
+  }
+  ASSIGN_OR_RETURN(const double start, op.Number(kStart));
+  ASSIGN_OR_RETURN(const double limit, op.Number(kLimit));
   RETURN_IF_ERROR(CheckReachesLimit(op, start, limit, step));
-  // In single precision, where 0.3 / 0.1 is 3. fmin() also caps a NaN.
-  const float count = std::fmin(std::ceil((limit - start) / step), 0x1p62F);
+  const double length = op.type(kStart) == DataType::kFloat64
+                            ? limit - start
+                            : static_cast<float>(limit - start);
+  const double steps = op.attrs<RangeAttributes>().counts_in_single_precision
+                           ? static_cast<float>(length / step)
+                           : length / step;
+  if (std::isnan(steps)) {
+    return op.Fail("%s is %g, and no number of such steps leads from %g to %g",
+                   op.Name(kStep), step, start, limit);
+  }
+  const double count = std::clamp(std::ceil(steps), 0.0, 0x1p62);
   return op.SetOutput(0, op.type(kStart), {static_cast<int64_t>(count)});
 }
 
@@ -221,7 +141,8 @@ absl::Status InferIntegerRange(OpContext& op) {
     RETURN_IF_ERROR(
         CheckReachesLimit(op, start.value(), limit.value(), step.value()));
   }
-  const Dim count = CeilDiv(limit - start, step);
+  Dim count = CeilDiv(limit - start, step);
+  if (!count.is_unknown() && CoefficientOf(count) < 0) count = 0;
   RETURN_IF_ERROR(op.SetOutput(0, op.type(kStart), {count}));
   RETURN_IF_ERROR(PostponeUnlessConstant(operands));
   if (count.value() <= kMaxTrackedElements) {
@@ -234,21 +155,39 @@ absl::Status InferIntegerRange(OpContext& op) {
   return absl::OkStatus();
 }
 
+// ONNX Runtime also takes vectors of one element, unless all are constants.
+absl::Status CheckRangeOperand(const OpContext& op, int input) {
+  RETURN_IF_ERROR(op.CheckSameType(input, kStart));
+  const bool constants = op.input(kStart).is_constant() &&
+                         op.input(kLimit).is_constant() &&
+                         op.input(kStep).is_constant();
+  if (op.typed_by_schema() && !constants && op.shape(input).rank() == 1) {
+    return op.CheckOneElement(input);
+  }
+  return op.ShapeOfRank(input, 0).status();
+}
+
 absl::Status InferRange(OpContext& op) {
   for (const int input : {kStart, kLimit, kStep}) {
-    RETURN_IF_ERROR(op.CheckSameType(input, kStart));
-    RETURN_IF_ERROR(op.ShapeOfRank(input, 0).status());
+    RETURN_IF_ERROR(CheckRangeOperand(op, input));
   }
   RETURN_IF_ERROR(op.SetOutput(0, op.type(kStart), Shape::OfRank(1)));
-  return op.type(kStart) == DataType::kFloat32 ? InferFloatRange(op)
+  return kFloatTypes.contains(op.type(kStart)) ? InferFloatRange(op)
                                                : InferIntegerRange(op);
 }
 
-absl::Status InferOneHot(OpContext& op) {
-  constexpr int kIndices = 0;
-  constexpr int kDepth = 1;
-  constexpr int kOn = 2;
-  constexpr int kOff = 3;
+constexpr int kIndices = 0;
+constexpr int kDepth = 1;
+constexpr int kOn = 2;
+constexpr int kOff = 3;
+
+absl::Status CheckOneHotOperands(const OpContext& op) {
+  if (!op.has_input(kOff)) {
+    RETURN_IF_ERROR(CheckShape(op, kOn, {2}, "the off value and the on value"));
+    RETURN_IF_ERROR(op.CheckOneElement(kDepth));
+    RETURN_IF_ERROR(op.ShapeOfRank(kDepth, 0, 1).status());
+    return op.ShapeOfRank(kIndices, 1, INT32_MAX).status();
+  }
   RETURN_IF_ERROR(op.CheckType(kIndices, kIndexTypes));
   RETURN_IF_ERROR(op.CheckType(kDepth, kIndexTypes));
   RETURN_IF_ERROR(op.CheckSameType(kOff, kOn));
@@ -256,11 +195,29 @@ absl::Status InferOneHot(OpContext& op) {
   for (const int input : {kDepth, kOn, kOff}) {
     RETURN_IF_ERROR(op.CheckOneElement(input));
   }
+  return absl::OkStatus();
+}
+
+// One element. A fraction is cut off.
+absl::StatusOr<Dims> OneHotDepth(OpContext& op) {
+  if (!kFloatTypes.contains(op.type(kDepth)))
+    return op.SymbolicIntegers(kDepth);
+  const absl::StatusOr<double> depth = op.Number(kDepth);
+  if (!depth.ok()) return Dims(1);
+  if (std::abs(*depth) < 0x1p62) return Dims{static_cast<int64_t>(*depth)};
+  return op.Fail("%s is %g but must be a number of classes", op.Name(kDepth),
+                 *depth);
+}
+
+absl::Status InferOneHot(OpContext& op) {
+  RETURN_IF_ERROR(CheckOneHotOperands(op));
   ASSIGN_OR_RETURN(Dims dims, op.RankedShape(kIndices));
   ASSIGN_OR_RETURN(const int axis,
                    op.Axis(op.attrs<OneHotAttributes>().axis, dims.size() + 1));
-  ASSIGN_OR_RETURN(const Dims depth, op.SymbolicIntegers(kDepth));
-  RETURN_IF_ERROR(CheckAtLeast(op, kDepth, depth, 0));
+  ASSIGN_OR_RETURN(Dims depth, OneHotDepth(op));
+  RETURN_IF_ERROR(
+      CheckAtLeast(op, kDepth, depth, op.typed_by_schema() ? 1 : 0));
+  ForgetNegativeSymbols(depth);
   dims.insert(dims.begin() + axis, depth[0]);
   RETURN_IF_ERROR(op.SetOutput(0, op.type(kOn), std::move(dims)));
   return PostponeUnlessConstant(depth);
@@ -270,7 +227,9 @@ constexpr OpDefinition kOps[] = {
     {OpKind::kReshape, InferReshape},
     {OpKind::kSqueeze, InferSqueeze},
     {OpKind::kExpandDims, InferExpandDims},
+    {OpKind::kFlatten, InferFlatten},
     {OpKind::kShape, InferShape},
+    {OpKind::kSize, InferSize},
     {OpKind::kRank, InferRank},
     {OpKind::kBroadcastShapes, InferBroadcastShapes},
     {OpKind::kFill, InferFill},

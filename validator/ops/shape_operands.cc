@@ -1,8 +1,11 @@
 #include "validator/ops/shape_operands.h"
 
 #include <algorithm>
+#include <string>
+#include <utility>
 
 #include "validator/ir/elements.h"
+#include "validator/ir/movement_geometry.h"
 
 namespace assay {
 namespace {
@@ -39,6 +42,7 @@ absl::StatusOr<Dims> AxisVector(OpContext& op, int input, int rank,
 absl::StatusOr<Dims> ExtentVector(OpContext& op, int input, TypeSet types) {
   ASSIGN_OR_RETURN(Dims extents, IntegerVector(op, input, types));
   RETURN_IF_ERROR(CheckAtLeast(op, input, extents, 0));
+  ForgetNegativeSymbols(extents);
   return extents;
 }
 
@@ -53,6 +57,12 @@ absl::StatusOr<Dims> AmountPairs(OpContext& op, int input, int rank,
   return amounts;
 }
 
+void ForgetNegativeSymbols(Dims& extents) {
+  for (Dim& extent : extents) {
+    if (!extent.symbols().empty() && CoefficientOf(extent) < 0) extent = Dim();
+  }
+}
+
 absl::Status CheckAtLeast(const OpContext& op, int input,
                           std::span<const Dim> values, int64_t least) {
   for (size_t i = 0; i < values.size(); ++i) {
@@ -64,8 +74,32 @@ absl::Status CheckAtLeast(const OpContext& op, int input,
   return absl::OkStatus();
 }
 
+absl::StatusOr<std::vector<int64_t>> DistinctAxes(const OpContext& op,
+                                                  std::string_view list,
+                                                  std::vector<int64_t> axes,
+                                                  int rank, Rule range_rule) {
+  std::vector<bool> seen(rank);
+  for (int64_t& axis : axes) {
+    if (axis < -rank || axis >= rank) {
+      return Fault(range_rule, "%s lists axis %d, but %s has rank %d", list,
+                   axis, op.Name(0), rank);
+    }
+    if (axis < 0) axis += rank;
+    if (seen[axis]) return op.Fail("%s lists axis %d twice", list, axis);
+    seen[axis] = true;
+  }
+  return axes;
+}
+
+absl::StatusOr<std::vector<int64_t>> DistinctAxes(OpContext& op, int input,
+                                                  int rank, Rule range_rule) {
+  ASSIGN_OR_RETURN(std::vector<int64_t> axes, op.Integers(input));
+  return DistinctAxes(op, op.Name(input), std::move(axes), rank, range_rule);
+}
+
 absl::Status CheckConstantIndices(const OpContext& op, int input,
-                                  std::span<const Dim> bounds) {
+                                  std::span<const Dim> bounds,
+                                  bool negative_indices) {
   const std::byte* constant = op.Constant(input);
   const Dims tracked = op.TrackedElements(input).value_or(Dims());
   const int64_t count = constant != nullptr
@@ -76,13 +110,32 @@ absl::Status CheckConstantIndices(const OpContext& op, int input,
                           ? Dim(LoadInteger(op.type(input), constant, i))
                           : tracked[i];
     const Dim bound = bounds[i % bounds.size()];
-    if (index.is_constant() &&
-        (index.value() < 0 || index.value() >= bound.value_or(INT64_MAX))) {
-      return op.Fail("element %d of %s is %s but must be in [0, %s)", i,
-                     op.Name(input), index, bound);
+    const Dim least = negative_indices ? bound * -1 : Dim(0);
+    if (index.is_constant() && (index.value() < least.value_or(INT64_MIN) ||
+                                index.value() >= bound.value_or(INT64_MAX))) {
+      return op.Fail("element %d of %s is %s but must be in [%s, %s)", i,
+                     op.Name(input), index, least, bound);
     }
   }
   return absl::OkStatus();
+}
+
+absl::StatusOr<Dims> IndexedSlices(const OpContext& op, int input,
+                                   std::span<const Dim> whole,
+                                   bool negative_indices) {
+  ASSIGN_OR_RETURN(Dims slices, op.ShapeOfRank(input, 1, INT32_MAX));
+  if (!slices.back().is_constant()) return OpContext::Postpone();
+  const int64_t depth = slices.back().value();
+  if (depth > std::ssize(whole)) {
+    return op.Fail(
+        "the rows of %s have %d indices, but there are only %d axes to index",
+        op.Name(input), depth, whole.size());
+  }
+  RETURN_IF_ERROR(
+      CheckConstantIndices(op, input, whole.first(depth), negative_indices));
+  slices.pop_back();
+  slices.insert(slices.end(), whole.begin() + depth, whole.end());
+  return slices;
 }
 
 absl::Status PostponeUnlessConstant(std::span<const Dim> values) {

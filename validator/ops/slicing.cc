@@ -136,7 +136,7 @@ absl::Status InferConcat(OpContext& op) {
   }
   ASSIGN_OR_RETURN(const int first, FirstRankedPart(op));
   const int rank = op.shape(first).rank();
-  if (rank == 0) return ConcatScalars(op);
+  if (rank == 0 && !op.typed_by_schema()) return ConcatScalars(op);
   ASSIGN_OR_RETURN(const int axis,
                    op.Axis(op.attrs<AxisAttributes>().axis, rank));
   ASSIGN_OR_RETURN(const Dims output, MergeParts(op, first, axis));
@@ -163,12 +163,28 @@ absl::StatusOr<Dims> EqualSizes(const OpContext& op, int axis) {
   return Dims(op.output_count(), FloorDiv(extent, op.output_count()));
 }
 
+absl::StatusOr<Dims> UnevenSizes(const OpContext& op, int axis) {
+  const Dim extent = op.shape(kInput)[axis];
+  Dims sizes(op.output_count(), CeilDiv(extent, op.output_count()));
+  const Dim taken = sizes[0] * (op.output_count() - 1);
+  if ((extent - taken).value_or(0) < 0) {
+    return op.Fail(
+        "axis %d of %s has extent %s, but the parts before the last of %d take "
+        "%s each",
+        axis, op.Name(kInput), extent, op.output_count(), sizes[0]);
+  }
+  sizes.back() = extent - taken;
+  return sizes;
+}
+
 absl::StatusOr<Dims> GivenSizes(OpContext& op, int axis) {
   constexpr int kSizes = 2;
   RETURN_IF_ERROR(
       CheckShape(op, kSizes, {op.output_count()}, "one size for each output"));
   ASSIGN_OR_RETURN(Dims sizes, IntegerVector(op, kSizes));
-  RETURN_IF_ERROR(CheckAtLeast(op, kSizes, sizes, -1));
+  RETURN_IF_ERROR(CheckAtLeast(op, kSizes, sizes,
+                               op.attrs<SplitAttributes>().open_size ? -1 : 0));
+  ForgetNegativeSymbols(sizes);
   const int64_t open_sizes = std::ranges::count(sizes, Dim(-1));
   if (open_sizes > 1) {
     return op.Fail("%s holds -1 for %d sizes, but only one may be left open",
@@ -192,6 +208,12 @@ absl::StatusOr<Dims> GivenSizes(OpContext& op, int axis) {
   return sizes;
 }
 
+absl::StatusOr<Dims> PartSizes(OpContext& op, int axis) {
+  if (op.has_input(2)) return GivenSizes(op, axis);
+  return op.attrs<SplitAttributes>().uneven ? UnevenSizes(op, axis)
+                                            : EqualSizes(op, axis);
+}
+
 absl::Status InferSplit(OpContext& op) {
   constexpr int kAxis = 1;
   RETURN_IF_ERROR(op.CheckType(kAxis, kIndexTypes));
@@ -203,8 +225,7 @@ absl::Status InferSplit(OpContext& op) {
   }
   ASSIGN_OR_RETURN(const int64_t given, op.Integer(kAxis));
   ASSIGN_OR_RETURN(const int axis, op.Axis(given, dims.size()));
-  ASSIGN_OR_RETURN(const Dims sizes, op.has_input(2) ? GivenSizes(op, axis)
-                                                     : EqualSizes(op, axis));
+  ASSIGN_OR_RETURN(const Dims sizes, PartSizes(op, axis));
   const bool checked = Shape(sizes).is_static();
   Dim begin = 0;
   for (int i = 0; i < op.output_count(); ++i) {

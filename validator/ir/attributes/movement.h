@@ -10,10 +10,8 @@ namespace assay {
 // positions or sizes is int32 or int64 and need not be constant.
 //
 // Kinds without attributes:
-// kSplit: (input, axis, sizes?) -> parts. Without sizes the parts are equal.
-//   One size may be -1, for the rest.
-// kTranspose: (input, permutation) -> output, whose axis i is the input's axis
-//   permutation[i].
+// kTranspose: (input, permutation?) -> output, whose axis i is the input's axis
+//   permutation[i]. Without one, the order of the axes is reversed.
 // kSlice: (input, begins, sizes) -> output. A size of -1 reaches the end.
 // kUpdateSlice: (input, update, begins) -> the input with the update in place.
 //   Begins are clamped so that the update fits.
@@ -21,7 +19,6 @@ namespace assay {
 //   values between neighbours on axis i.
 // kReverse: (input, axes) -> output.
 // kTile: (input, multiples) -> output.
-// kBroadcastTo: (input, extents) -> output.
 // kSpaceToBatch: (input [batch, spatial..., channels], blocks [spatial],
 //   paddings [spatial, 2]) -> output. Pads with the zero point. The position in
 //   the block is the major part of the output's batch index.
@@ -35,6 +32,20 @@ namespace assay {
 // kUnstack: (input) -> one part for each index of `axis`, without that axis.
 struct AxisAttributes {
   int axis = 0;
+};
+
+// kSplit: (input, axis, sizes?) -> parts. Without sizes the parts are equal.
+struct SplitAttributes {
+  // One size may be -1, for the rest.
+  bool open_size = true;
+  // Equal parts are rounded up, and the last has what is left.
+  bool uneven = false;
+};
+
+// kBroadcastTo: (input, extents) -> output.
+struct BroadcastAttributes {
+  // The output has the shape that the input's and `extents` broadcast to.
+  bool two_way = false;
 };
 
 // kStridedSlice: (input, begins, ends, strides) -> output, as NumPy indexes
@@ -61,12 +72,21 @@ enum class PadMode : uint8_t {
   kReflect,
   // abc becomes ba|abc|cb.
   kSymmetric,
+  // abc becomes aa|abc|cc.
+  kEdge,
+  // abc becomes bc|abc|ab.
+  kWrap,
 };
 
-// kPad: (input, paddings [rank, 2], fill value?) -> output. Each row of
-// `paddings` has the amounts before and after an axis, which are not negative.
+// kPad: (input, paddings, fill value?, axes?) -> output.
 struct PadAttributes {
   PadMode mode = PadMode::kConstant;
+  // If false, `paddings` is [rank, 2], each row has the amounts before and
+  // after an axis, none is negative, and there are no `axes`.
+  // If true, it is a vector of the amounts before each of `axes`, or of all
+  // axes, and then of those after. A negative amount crops before anything is
+  // added, and a mirror may reach further than the axis is long.
+  bool listed_by_side = false;
 };
 
 // kReverseSequence: (input, lengths [batch]) -> output, where the first
@@ -81,6 +101,10 @@ struct ReverseSequenceAttributes {
 // kDepthToSpace: (input) -> output. The inverse.
 struct BlockAttributes {
   int block_size = 0;
+  // Both tensors are [batch, channels, height, width].
+  bool channels_first = false;
+  // Channels run over (input channel, row in block, column in block).
+  bool block_is_innermost = false;
 };
 
 }  // namespace assay

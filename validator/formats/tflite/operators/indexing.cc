@@ -2,6 +2,7 @@
 
 #include "validator/formats/tflite/operator_reader.h"
 #include "validator/formats/tflite/operators/copied_types.h"
+#include "validator/formats/tflite/operators/default_attributes.h"
 #include "validator/formats/tflite/operators/families.h"
 
 namespace assay::tflite {
@@ -24,6 +25,7 @@ absl::Status ImportUnique(OperatorReader& reader, Node& node) {
                    reader.Options<fb::Unique>(fb::Options::Unique));
   ASSIGN_OR_RETURN(const DataType type,
                    OperatorReader::Type(options->index_type()));
+  node.attributes = UniqueAttributes();
   const DataType declared = reader.tensor(node.outputs[1]).dtype;
   if (reader.has_options() && type == declared) return absl::OkStatus();
   return Fault(
@@ -46,7 +48,7 @@ constexpr OperatorRow kRows[] = {
      Rule::kGatherNd,
      2,
      1,
-     nullptr,
+     WithDefault<GatherNdAttributes>,
      {.types = kCommonTypes | TypeSet{DataType::kString}}},
     {"SCATTER_ND",
      OpKind::kScatterNd,
@@ -67,14 +69,14 @@ constexpr OperatorRow kRows[] = {
      Rule::kTopK,
      2,
      2,
-     nullptr,
+     WithDefault<TopKAttributes>,
      {.types = kBasicOrInt16Types}},
     {"WHERE",
      OpKind::kNonZero,
      Rule::kWhere,
      1,
      1,
-     nullptr,
+     WithDefault<NonZeroAttributes>,
      {.types = kBasicOrBoolTypes | TypeSet{DataType::kUint32}}},
     {"UNIQUE",
      OpKind::kUnique,

@@ -2,6 +2,7 @@
 
 #include "validator/formats/tflite/operator_reader.h"
 #include "validator/formats/tflite/operators/copied_types.h"
+#include "validator/formats/tflite/operators/default_attributes.h"
 #include "validator/formats/tflite/operators/families.h"
 
 namespace assay::tflite {
@@ -84,7 +85,7 @@ constexpr OperatorRow kRows[] = {
      Rule::kBroadcastTo,
      2,
      1,
-     nullptr,
+     WithDefault<BroadcastAttributes>,
      {.types = kWholeByteTypes | kPackedTypes}},
     {"PAD",
      OpKind::kPad,

@@ -4,6 +4,7 @@
 
 #include "validator/formats/tflite/operator_reader.h"
 #include "validator/formats/tflite/operators/copied_types.h"
+#include "validator/formats/tflite/operators/default_attributes.h"
 #include "validator/formats/tflite/operators/families.h"
 
 namespace assay::tflite {
@@ -55,6 +56,7 @@ absl::Status ImportShape(OperatorReader& reader, Node& node) {
   ASSIGN_OR_RETURN(const auto* options,
                    reader.Options<fb::ResultType>(fb::Options::Shape));
   ASSIGN_OR_RETURN(const DataType type, OperatorReader::Type(options->type()));
+  node.attributes = ShapeAttributes();
   const DataType declared = reader.tensor(node.outputs[0]).dtype;
   // Any other type is for the kind's check, which knows of earlier faults.
   if (type == declared || !kIndexTypes.contains(declared))
@@ -110,7 +112,7 @@ constexpr OperatorRow kRows[] = {
      Rule::kRange,
      3,
      1,
-     nullptr,
+     WithDefault<RangeAttributes>,
      {.types = kPlainNumberTypes}},
     {"ONE_HOT",
      OpKind::kOneHot,

@@ -48,6 +48,7 @@ absl::Status ImportSplit(OperatorReader& reader, Node& node) {
   ASSIGN_OR_RETURN(const auto* options,
                    reader.Options<fb::Split>(fb::Options::Split));
   std::swap(node.inputs[0], node.inputs[1]);
+  node.attributes = SplitAttributes();
   return CheckPartCount(node, options->count(), node.outputs);
 }
 
@@ -56,6 +57,7 @@ absl::Status ImportSplitV(OperatorReader& reader, Node& node) {
   ASSIGN_OR_RETURN(const auto* options,
                    reader.Options<fb::Split>(fb::Options::SplitV));
   std::swap(node.inputs[1], node.inputs[2]);
+  node.attributes = SplitAttributes();
   return CheckPartCount(node, options->count(), node.outputs);
 }
 
