@@ -71,6 +71,9 @@ absl::Status SupportsPad(const NodeView& node,
   if (node.attrs<PadAttributes>().mode != PadMode::kConstant) {
     return Decline("it pads only with one value");
   }
+  if (node.attrs<PadAttributes>().listed_by_side) {
+    return Decline("it takes only paddings that are listed by axis");
+  }
   if (!node.input(kPaddings).is_constant()) {
     return Decline("it takes only constant paddings");
   }
