@@ -45,7 +45,8 @@ Shape ShapeBeforeAxes(const OpContext& op) {
 
 absl::StatusOr<std::vector<bool>> ReducedAxes(OpContext& op, int rank) {
   const auto& attributes = op.attrs<ReduceAttributes>();
-  if (rank == 0 && !attributes.strict_axes) return std::vector<bool>();
+  const bool strict = attributes.strict_axes && op.Constant(kAxes) != nullptr;
+  if (rank == 0 && !strict) return std::vector<bool>();
   ASSIGN_OR_RETURN(const std::vector<int64_t> axes, op.Integers(kAxes));
   std::vector<bool> reduced(rank, axes.empty() && attributes.all_by_default);
   for (const int64_t listed : axes) {

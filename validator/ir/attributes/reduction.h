@@ -32,8 +32,8 @@ struct ReduceAttributes {
   bool keep_dims = false;
   // With no axes, all are reduced. Otherwise each element is reduced alone.
   bool all_by_default = false;
-  // The axes are a vector, and a scalar input has none. Otherwise they have any
-  // shape, and a scalar passes through whatever they are.
+  // The axes are a vector, and if constant name no axis of a scalar input.
+  // Otherwise a scalar is reduced whatever they are.
   bool strict_axes = false;
   // The reference accumulates floats as float64, and a maximum or minimum
   // starts from an infinity instead of the extreme finite value.
