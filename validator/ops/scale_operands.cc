@@ -36,9 +36,9 @@ absl::Status CheckZeros(OpContext& op, int input, int64_t count, ScaleUse use) {
       Fault(Rule::kTensorScale, "%s holds a scale of 0, %s", op.Name(input),
             divides ? "but this operator divides by it"
                     : "which turns all that it scales into 0");
+  const bool all = op.shape(input).ElementCount().is(zeros);
   // The scale of a bias is a product of two, which can underflow.
-  if (divides || (zeros == count && op.type(0) != DataType::kInt32))
-    return fault;
+  if (divides || (all && op.type(0) != DataType::kInt32)) return fault;
   op.Warn(std::move(fault));
   return absl::OkStatus();
 }
