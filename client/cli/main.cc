@@ -22,10 +22,10 @@ constexpr int kMostRuns = 100'000'000;
 constexpr int64_t kMostBytes = int64_t{1} << 60;
 
 constexpr char kOverview[] = R"(Examples:
-  assay validate model.tflite
+  assay validate model.onnx
   assay run model.tflite --input image.npy --output-dir out
   assay serve
-  assay push model.tflite --name detector
+  assay push model.onnx --name detector
   assay COMMAND --help
 
 Exit status:
@@ -201,14 +201,16 @@ class CommandLine {
                    "  assay validate model.tflite\n"
                    "  assay validate model.tflite --target nnapi:4 --target "
                    "tflite:2.9\n"
+                   "  assay validate model.onnx --target onnx:17\n"
                    "  assay validate models/*.tflite --format json",
                    [this] { return ValidateCommand(validate_, common_); });
-    command.add_option("FILE", validate_.files, "Models")
+    command.add_option("FILE", validate_.files, "TFLite or ONNX models")
         ->required()
         ->type_name("");
     command
         .add_option("--target", validate_.targets,
-                    "nnapi[:LEVEL], armnn or tflite[:VERSION]; repeatable")
+                    "nnapi[:LEVEL], armnn, tflite[:VERSION] or onnx[:OPSET]; "
+                    "repeatable")
         ->type_name("TARGET")
         ->allow_extra_args(false);
     command.add_flag("--check-weights", validate_.check_weights,
@@ -221,7 +223,7 @@ class CommandLine {
   void AddRun() {
     CLI::App& command = AddCommand(
         app_, "run", "Run a model on .npy files",
-        "  assay run model.tflite --input image.npy --output-dir out\n"
+        "  assay run model.onnx --input image.npy --output-dir out\n"
         "  assay run model.tflite --signature encode --input ids=ids.npy "
         "--output-dir out\n"
         "  assay run detector:2 --server 127.0.0.1:8001 --input image.npy "
@@ -245,7 +247,9 @@ class CommandLine {
         app_, "push", "Validate a model and store it on a server",
         "  assay push model.tflite --name detector --server 127.0.0.1:8001",
         [this] { return PushCommand(push_, common_); });
-    command.add_option("FILE", push_.file, "The model")
+    command
+        .add_option("FILE", push_.file,
+                    "The model, which takes its weight files along")
         ->required()
         ->type_name("");
     command.add_option("--name", push_.name, "Gets a new version")
@@ -311,7 +315,7 @@ class CommandLine {
     CLI::App& command = AddCommand(
         app_, "bench", "Time warm runs; without --input, on seeded values",
         "  assay bench model.tflite\n"
-        "  assay bench model.tflite --input image.npy --threads 4 --runs 200",
+        "  assay bench model.onnx --input image.npy --threads 4 --runs 200",
         [this] { return BenchCommand(bench_, common_); });
     AddRequest(command, bench_.request, "A file");
     AddThreads(command, "Threads that share a run")->default_str("1");
@@ -327,7 +331,7 @@ class CommandLine {
     AddLimits(command);
   }
 
-  CLI::App app_{"Validates and runs TFLite models.", "assay"};
+  CLI::App app_{"Validates and runs TFLite and ONNX models.", "assay"};
   std::function<Outcome()> action_;
   CommonFlags common_;
   ServeOptions serve_;

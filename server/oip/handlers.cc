@@ -9,6 +9,7 @@
 #include "base/status_macros.h"
 #include "base/text.h"
 #include "server/oip/tensors.h"
+#include "validator/ir/graph.h"
 
 namespace assay::oip {
 namespace {
@@ -162,7 +163,9 @@ absl::StatusOr<ModelMetadataResponse> ModelMetadata(
   ASSIGN_OR_RETURN(const auto versions, engine.VersionsOf(model.name()));
   ModelMetadataResponse response;
   response.set_name(model.name());
-  response.set_platform(model.format());
+  // The protocol has a name for ONNX, and none for TFLite.
+  response.set_platform(model.format() == kOnnxFormat ? "onnx_onnxv1"
+                                                      : model.format());
   for (const v1::ModelInfo& stored : versions) {
     response.add_versions(absl::StrCat(stored.version()));
   }

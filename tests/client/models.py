@@ -1,6 +1,9 @@
 """Small models for the tests of the command line."""
 
+from onnx import TensorProto
+
 from tests.support.assay_cli import ROOT
+from tests.support.onnx_builder import Graph
 from tests.support.tflite_builder import Model, options
 
 STRIPES = ROOT / "examples/stripes.tflite"
@@ -38,3 +41,17 @@ def with_weights(weights):
     inputs = [graph.input("float32", [1]), graph.constant(weights, "float32")]
     graph.op("ADD", inputs, [graph.output("float32", [len(weights)])], options("Add"))
     return model
+
+
+def with_weight_files(*locations):
+    """An ONNX model that adds to its input the three floats in each file."""
+    graph = Graph()
+    total = graph.input("float32", [3])
+    for i, location in enumerate(locations):
+        weights = TensorProto(name=f"w{i}", data_type=TensorProto.FLOAT, dims=[3])
+        weights.data_location = TensorProto.EXTERNAL
+        weights.external_data.add(key="location", value=location)
+        graph.initializers.append(weights)
+        total = graph.node("Add", total, weights.name)
+    graph.output(total, "float32", [3])
+    return graph.model()

@@ -21,6 +21,10 @@ std::string LocationText(const v1::Location& location) {
   Lines parts;
   if (location.has_subgraph()) {
     parts.push_back(absl::StrCat("subgraph ", location.subgraph()));
+    if (!location.subgraph_name().empty()) {
+      absl::StrAppend(&parts.back(), " (", Escape(location.subgraph_name()),
+                      ")");
+    }
   }
   if (location.has_operator_()) {
     parts.push_back(absl::StrCat("operator ", location.operator_()));
@@ -28,9 +32,14 @@ std::string LocationText(const v1::Location& location) {
       absl::StrAppend(&parts.back(), " (", Escape(location.operator_type()),
                       ")");
     }
+    if (!location.operator_name().empty()) {
+      absl::StrAppend(&parts.back(), " ", Quote(location.operator_name()));
+    }
   }
-  if (location.has_tensor()) {
-    parts.push_back(absl::StrCat("tensor ", location.tensor()));
+  if (location.has_tensor() || !location.tensor_name().empty()) {
+    parts.emplace_back("tensor");
+    if (location.has_tensor())
+      absl::StrAppend(&parts.back(), " ", location.tensor());
     if (!location.tensor_name().empty()) {
       absl::StrAppend(&parts.back(), " ", Quote(location.tensor_name()));
     }
@@ -54,8 +63,12 @@ std::string FindingText(const v1::Finding& finding, const Palette& palette) {
   v1::Location place = finding.location();
   // Most messages name their tensor themselves.
   if (absl::StrContains(finding.message(),
-                        absl::StrCat("tensor ", place.tensor())))
+                        place.has_tensor()
+                            ? absl::StrCat("tensor ", place.tensor())
+                            : Quote(place.tensor_name()))) {
     place.clear_tensor();
+    place.clear_tensor_name();
+  }
   const std::string location = LocationText(place);
   std::string text =
       absl::StrCat(Heading(finding, palette),
@@ -88,8 +101,13 @@ std::string Verdict(const v1::Report& report, const Palette& palette) {
 std::string ShapeText(const v1::TensorInfo& tensor) {
   if (tensor.unknown_rank()) return "[any rank]";
   Lines extents;
-  for (const int64_t extent : tensor.shape()) {
-    extents.push_back(extent < 0 ? "?" : absl::StrCat(extent));
+  for (int axis = 0; axis < tensor.shape_size(); ++axis) {
+    if (axis < tensor.symbols_size() && !tensor.symbols(axis).empty()) {
+      extents.push_back(Escape(tensor.symbols(axis)));
+    } else {
+      extents.push_back(
+          tensor.shape(axis) < 0 ? "?" : absl::StrCat(tensor.shape(axis)));
+    }
   }
   return absl::StrCat("[", absl::StrJoin(extents, ","), "]");
 }

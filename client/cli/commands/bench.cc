@@ -3,6 +3,7 @@
 #include <cmath>
 #include <fstream>
 #include <map>
+#include <span>
 #include <string>
 #include <utility>
 
@@ -124,6 +125,14 @@ void PrintOperators(const v1::Benchmark& benchmark) {
   PrintTable(rows);
 }
 
+// The time depends on shapes, of which an ONNX file gives no example.
+void NoteShapes(std::span<const client::Tensor> inputs) {
+  for (const client::Tensor& input : inputs) {
+    PrintNote(absl::StrFormat("without --input, %s has shape %s",
+                              Quote(input.name), Shape::Of(input.shape)));
+  }
+}
+
 void PrintBenchmark(const v1::Benchmark& benchmark) {
   if (!benchmark.operators().empty()) PrintOperators(benchmark);
   Print(absl::StrFormat(
@@ -144,6 +153,7 @@ Outcome BenchCommand(const BenchFlags& flags, const CommonFlags& common) {
     ASSIGN_OR_RETURN(
         request.inputs,
         SampleInputs(model->graph(), request.signature, common.limits));
+    if (model->graph().format == kOnnxFormat) NoteShapes(request.inputs);
   }
   const int threads = std::max(common.threads, 1);
   ASSIGN_OR_RETURN(LocalRun run, LocalRun::Prepare(std::move(model), request,

@@ -20,7 +20,7 @@ class LocalEngine final : public Engine {
       const std::string& path, const v1::ValidateOptions& options) override {
     ASSIGN_OR_RETURN(const ValidateOptions parsed,
                      ToValidateOptions(options, limits_));
-    ASSIGN_OR_RETURN(const ModelFiles files, OpenModel(path));
+    ASSIGN_OR_RETURN(const ModelFiles files, OpenModel(path, limits_));
     return Assess(files, parsed).report;
   }
 

@@ -15,7 +15,7 @@ namespace assay::cli {
 
 absl::StatusOr<std::shared_ptr<const ValidatedModel>> LoadModel(
     const std::string& path, const Limits& limits) {
-  ASSIGN_OR_RETURN(ModelFiles files, OpenModel(path));
+  ASSIGN_OR_RETURN(ModelFiles files, OpenModel(path, limits));
   Validation validation = Validate(std::move(files), {.limits = limits});
   if (validation.model != nullptr) return std::move(validation.model);
   return RefuseInvalidModel(validation.report);

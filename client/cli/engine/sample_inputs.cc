@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <random>
+#include <set>
 
 #include "absl/strings/str_format.h"
 #include "base/half.h"
@@ -11,11 +12,38 @@
 namespace assay::cli {
 namespace {
 
-int64_t BytesOf(const Tensor& tensor) {
+// Long enough for a sequence, and an image of it can be halved six times.
+constexpr int64_t kSampleExtent = 64;
+
+// What the inputs call their first axes.
+std::set<std::string> BatchNames(const EntryPoint& entry) {
+  std::set<std::string> names;
+  for (const Port& port : entry.inputs) {
+    if (port.axis_names.size() > 1) names.insert(port.axis_names.front());
+  }
+  names.erase("");
+  return names;
+}
+
+Extents SampleExtents(const Port& port, const Tensor& tensor,
+                      const std::set<std::string>& batch_names) {
+  if (!tensor.stated_extents.empty()) return tensor.stated_extents;
+  Extents extents;
+  for (const Dim& dim : tensor.shape.dims()) {
+    const size_t axis = extents.size();
+    const bool is_batch =
+        axis < port.axis_names.size() && !port.axis_names[axis].empty()
+            ? batch_names.contains(port.axis_names[axis])
+            : axis == 0;
+    extents.push_back(dim.value_or(is_batch ? 1 : kSampleExtent));
+  }
+  return extents;
+}
+
+int64_t BytesOf(DataType type, const Extents& extents) {
   // An empty string is its 4-byte length.
-  return ByteSize(
-      tensor.dtype == DataType::kString ? DataType::kInt32 : tensor.dtype,
-      Product(tensor.stated_extents));
+  return ByteSize(type == DataType::kString ? DataType::kInt32 : type,
+                  Product(extents));
 }
 
 template <typename T>
@@ -27,9 +55,9 @@ void FillWithReals(std::string& data, std::mt19937& random) {
   }
 }
 
-std::string SampleData(const Tensor& tensor, std::mt19937& random) {
-  std::string data(BytesOf(tensor), '\0');
-  const DataType type = tensor.dtype;
+std::string SampleData(DataType type, const Extents& extents,
+                       std::mt19937& random) {
+  std::string data(BytesOf(type, extents), '\0');
   if (type == DataType::kFloat32 || type == DataType::kComplex64) {
     FillWithReals<float>(data, random);
   } else if (type == DataType::kFloat64 || type == DataType::kComplex128) {
@@ -53,12 +81,14 @@ absl::StatusOr<std::vector<client::Tensor>> SampleInputs(
   const auto entry =
       std::ranges::find(graph.entry_points, signature, &EntryPoint::name);
   if (entry == graph.entry_points.end()) return inputs;
+  const std::set<std::string> batch_names = BatchNames(*entry);
   std::mt19937 random;
   int64_t total = 0;
   for (const Port& port : entry->inputs) {
     const Tensor& tensor =
         graph.subgraphs[entry->subgraph].tensors[port.tensor];
-    total = SaturatingAdd(total, BytesOf(tensor));
+    const Extents extents = SampleExtents(port, tensor, batch_names);
+    total = SaturatingAdd(total, BytesOf(tensor.dtype, extents));
     if (total > limits.max_request_bytes) {
       return absl::ResourceExhaustedError(
           absl::StrFormat("the inputs take at least %d bytes, past %s", total,
@@ -66,8 +96,8 @@ absl::StatusOr<std::vector<client::Tensor>> SampleInputs(
     }
     inputs.push_back({.name = port.name,
                       .dtype = TypeName(tensor.dtype),
-                      .shape = tensor.stated_extents,
-                      .data = SampleData(tensor, random)});
+                      .shape = extents,
+                      .data = SampleData(tensor.dtype, extents, random)});
   }
   return inputs;
 }

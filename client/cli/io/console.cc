@@ -68,6 +68,10 @@ void PrintTable(const TextRows& rows) {
   for (const std::string& line : AlignColumns(rows)) Print(line + "\n");
 }
 
+void PrintNote(const std::string& note) {
+  absl::FPrintF(stderr, "%s %s\n", PaletteFor(stderr).Cyan("note:"), note);
+}
+
 ExitStatus PrintError(const absl::Status& error, Format format) {
   const Palette palette = PaletteFor(stderr);
   std::string message(Flatten(error).message());

@@ -29,6 +29,9 @@ void Print(const std::string& text);
 void PrintJson(const google::protobuf::Message& message);
 void PrintTable(const TextRows& rows);
 
+// Writes to standard error.
+void PrintNote(const std::string& note);
+
 // Writes `error`, and the findings that came with it, to standard error. With
 // Format::kJson, a report that came with it also goes to standard output.
 ExitStatus PrintError(const absl::Status& error, Format format);

@@ -8,7 +8,9 @@
 #include "base/status_macros.h"
 #include "base/text.h"
 #include "client/cli/io/console.h"
+#include "client/cli/io/model_folder.h"
 #include "client/cli/io/npy.h"
+#include "validator/formats/import.h"
 
 namespace assay::cli {
 namespace {
@@ -65,9 +67,25 @@ absl::StatusOr<client::Tensor> Write(client::Tensor tensor,
 
 }  // namespace
 
-absl::StatusOr<ModelFiles> OpenModel(const std::string& path) {
-  ASSIGN_OR_RETURN(Blob contents, Open(path));
-  return ModelFiles{{.name = ToUtf8(path), .contents = std::move(contents)}};
+absl::StatusOr<ModelFiles> OpenModel(const std::string& path,
+                                     const Limits& limits) {
+  ASSIGN_OR_RETURN(const Blob model, Open(path));
+  ModelFiles files = {{.name = ToUtf8(path), .contents = model}};
+  const ModelFolder folder(path);
+  for (const std::string& name : NamedFiles(model.bytes(), limits)) {
+    const absl::StatusOr<std::filesystem::path> real = folder.Resolve(name);
+    if (real.ok()) {
+      // Names must differ, and the model's own is only a label.
+      if (name == files.front().name) files.front().name.insert(0, "./");
+      ASSIGN_OR_RETURN(Blob contents, Open(*real));
+      files.push_back({.name = name, .contents = std::move(contents)});
+    } else if (!absl::IsNotFound(real.status())) {
+      PrintNote(absl::StrFormat("\"%s\" goes without its file %s: %s",
+                                Escape(path), Quote(name),
+                                real.status().message()));
+    }
+  }
+  return files;
 }
 
 std::vector<client::File> ForUpload(const ModelFiles& files) {

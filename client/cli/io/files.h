@@ -8,13 +8,17 @@
 
 #include "absl/status/statusor.h"
 #include "assay/client.h"
+#include "validator/ir/limits.h"
 #include "validator/validated_model.h"
 
 namespace assay::cli {
 
 // Every error here is a Failure() that names the file.
 
-absl::StatusOr<ModelFiles> OpenModel(const std::string& path);
+// The model and the files that it names. One that is missing or may not be read
+// is left out for validation to report, in the second case with a note.
+absl::StatusOr<ModelFiles> OpenModel(const std::string& path,
+                                     const Limits& limits = {});
 
 // Views of `files`.
 std::vector<client::File> ForUpload(const ModelFiles& files);
