@@ -3,8 +3,8 @@
 #include "absl/strings/str_cat.h"
 #include "validator/ir/attributes/weighted_layer.h"
 #include "validator/targets/armnn_layers.h"
+#include "validator/targets/converted_graph.h"
 #include "validator/targets/runtimes.h"
-#include "validator/targets/walk.h"
 
 namespace assay {
 namespace {
@@ -16,20 +16,22 @@ constexpr char kRuntime[] = "Arm NN";
 // Each check returns whether it holds. An operator gets one refusal at most.
 class LayerCheck {
  public:
-  LayerCheck(const NodeView& op, const Location& at, Demands& demands)
-      : op_(op),
+  LayerCheck(const ConvertedGraph& graph, const NodeView& op,
+             const Location& at, Demands& demands)
+      : graph_(graph),
+        op_(op),
         at_(at),
         demands_(demands),
         limits_(kRuntime, Rule::kTargetArmnn, demands) {}
 
   void Run() const {
-    const Origin& origin = op_.node().origin;
-    const ArmNnLayer* layer = FindArmNnLayer(origin);
+    const ArmNnLayer* layer = FindArmNnLayer(op_);
     if (layer == nullptr || op_.kind() == OpKind::kOpaque) {
       return limits_.RefuseOperator(op_, at_, Rule::kTargetArmnn);
     }
     if (!limits_.CheckData(op_, at_, layer->types, layer->max_rank)) return;
-    for (const Feature& gap : ArmNnGaps(origin)) {
+    if (!limits_.CheckOnnxForm(op_, at_)) return;
+    for (const Feature& gap : ArmNnGaps(op_)) {
       if (!limits_.CheckAbsent(op_, at_, gap)) return;
     }
     if (CheckWeights()) CheckInputs(*layer);
@@ -86,13 +88,19 @@ class LayerCheck {
       if (!op_.has_input(i)) continue;
       const Tensor& input = op_.input(i);
       const bool parameter = i < 32 && (layer.parameters >> i & 1) != 0;
-      if (parameter && !input.is_constant()) {
+      const bool constant = graph_.IsConstant(at_, i);
+      if (parameter && !constant) {
         return Refuse(Rule::kTargetArmnn, "a parameter that is not a constant",
                       TensorLabel(op_.subgraph(), op_.node().inputs[i]) +
                           " is known only at run time");
       }
+      if (op_.graph().format == kOnnxFormat && input.dtype == kInt64) {
+        if (constant || DataOf(op_).dtype == kInt64) continue;
+        return Refuse(Rule::kTargetArmnn, "int64 indices that are not constant",
+                      Describe(i), "Make them int32.");
+      }
       if (kPackedTypes.contains(input.dtype) ||
-          (!parameter && input.is_constant() &&
+          (!parameter && constant &&
            !ArmNnConstantTypes().contains(input.dtype))) {
         return Refuse(Rule::kTargetArmnn,
                       absl::StrCat("a constant of ", TypeName(input.dtype)),
@@ -102,6 +110,7 @@ class LayerCheck {
     return true;
   }
 
+  const ConvertedGraph& graph_;
   const NodeView& op_;
   const Location& at_;
   Demands& demands_;
@@ -112,15 +121,12 @@ class LayerCheck {
 
 Demands ArmNnDemands(const Graph& graph, const Findings& findings) {
   Demands demands({.runtime = "armnn", .prefix = kRuntime});
-  if (graph.format == kOnnxFormat) {
-    demands.Refuse({Rule::kTargetArmnn, {}, "no ONNX operator is mapped"});
-    return demands;
-  }
-  ForEachOperator(graph, [&](const NodeView& op, const Location& at) {
-    LayerCheck(op, at, demands).Run();
+  const ConvertedGraph converted(graph);
+  converted.ForEachOperator([&](const NodeView& op, const Location& at) {
+    LayerCheck(converted, op, at, demands).Run();
   });
   const SharedLimits limits(kRuntime, Rule::kTargetArmnn, demands);
-  ForEachOperand(graph, [&](const Tensor& tensor, const Location& at) {
+  converted.ForEachOperand([&](const Tensor& tensor, const Location& at) {
     limits.CheckEncoding(tensor, at, Rule::kTargetArmnn);
   });
   for (const Finding& finding : findings.kept()) {

@@ -5,6 +5,7 @@
 #include "validator/ir/attributes/detection.h"
 #include "validator/ir/attributes/recurrent.h"
 #include "validator/ir/elements.h"
+#include "validator/targets/onnx_features.h"
 #include "validator/targets/operator_table.h"
 
 namespace assay {
@@ -26,43 +27,61 @@ constexpr uint32_t Input(int i) { return Inputs(i, i); }
 
 constexpr ArmNnLayer kLayers[] = {
     {"RELU RELU6 RELU_N1_TO_1 RELU_0_TO_1 LOGISTIC TANH ELU GELU LEAKY_RELU "
-     "HARD_SWISH PRELU SOFTMAX RSQRT QUANTIZE DEQUANTIZE",
+     "HARD_SWISH PRELU SOFTMAX RSQRT QUANTIZE DEQUANTIZE | Relu Sigmoid Tanh "
+     "Elu Gelu LeakyRelu HardSwish Softplus PRelu Softmax",
      kBasic},
-    {"LOG_SOFTMAX", kFloats},
+    {"LOG_SOFTMAX | LogSoftmax", kFloats},
     {"ABS EXP LOG NEG SQRT SIN CEIL ADD SUB MUL DIV POW MAXIMUM MINIMUM "
-     "SQUARED_DIFFERENCE",
+     "SQUARED_DIFFERENCE | Abs Exp Log Neg Sqrt Sin Ceil Add Sum Sub Mul Div "
+     "Pow Max Min",
      kBasicOrInt32},
-    {"LOGICAL_NOT LOGICAL_AND LOGICAL_OR", {kBool}},
+    {"LOGICAL_NOT LOGICAL_AND LOGICAL_OR | Not And Or", {kBool}},
     {"FLOOR EQUAL NOT_EQUAL LESS LESS_EQUAL GREATER GREATER_EQUAL CAST "
-     "FAKE_QUANT CONV_3D LOCAL_RESPONSE_NORMALIZATION",
+     "FAKE_QUANT CONV_3D LOCAL_RESPONSE_NORMALIZATION | Floor Equal Less "
+     "LessOrEqual Greater GreaterOrEqual Cast CastLike LRN Identity Dropout",
      kEvery},
     {"CONV_2D DEPTHWISE_CONV_2D FULLY_CONNECTED BATCH_MATMUL AVERAGE_POOL_2D "
      "MAX_POOL_2D L2_POOL_2D custom:AveragePool3D custom:MaxPool3D "
-     "SPACE_TO_DEPTH DEPTH_TO_SPACE",
+     "SPACE_TO_DEPTH DEPTH_TO_SPACE | Gemm MatMul SpaceToDepth DepthToSpace",
      kBasic},
     // The filter and the output's shape.
     {"TRANSPOSE_CONV", kBasic, Input(1) | Input(3)},
-    {"L2_NORMALIZATION", kBasic, 0, 4},
-    {"MEAN RESIZE_BILINEAR RESIZE_NEAREST_NEIGHBOR", kBasic, Input(1)},
-    {"SUM REDUCE_MAX REDUCE_MIN REDUCE_PROD", kBasicOrInt32, Input(1)},
-    {"ARG_MIN ARG_MAX", kBasicOrInt32 | TypeSet{kInt64}, Input(1)},
-    {"CONCATENATION UNPACK SQUEEZE RESHAPE", kMovable},
-    {"SPLIT SPLIT_V EXPAND_DIMS", kMovable, Inputs(1, 2)},
+    {"L2_NORMALIZATION | LpNormalization", kBasic, 0, 4},
+    {"MEAN RESIZE_BILINEAR RESIZE_NEAREST_NEIGHBOR | ReduceMean", kBasic,
+     Input(1)},
+    {"SUM REDUCE_MAX REDUCE_MIN REDUCE_PROD | ReduceSum ReduceMax ReduceMin "
+     "ReduceProd",
+     kBasicOrInt32, Input(1)},
+    {"ARG_MIN ARG_MAX | ArgMin ArgMax", kBasicOrInt32 | TypeSet{kInt64},
+     Input(1)},
+    {"CONCATENATION UNPACK SQUEEZE RESHAPE | Concat Flatten", kMovable},
+    {"SPLIT SPLIT_V EXPAND_DIMS | Split Reshape Squeeze Unsqueeze", kMovable,
+     Inputs(1, 2)},
     {"PACK", kMovable, 0, 4},
-    {"TRANSPOSE PAD PADV2 MIRROR_PAD", kEvery, Inputs(1, 2)},
-    {"SLICE", kEvery, Inputs(1, 2), 4},
+    {"TRANSPOSE PAD PADV2 MIRROR_PAD | Transpose Pad", kEvery, Inputs(1, 3)},
+    {"SLICE | Slice", kEvery, Inputs(1, 4), 4},
     {"STRIDED_SLICE", kBasic, Inputs(1, 3), 4},
-    {"GATHER GATHER_ND SHAPE RANK", kBasicOrInt32},
-    {"SCATTER_ND", kBasicOrInt32 - TypeSet{kBfloat16}},
+    {"GATHER GATHER_ND SHAPE RANK | Gather GatherND", kBasicOrInt32},
+    {"SCATTER_ND | ScatterND", kBasicOrInt32 - TypeSet{kBfloat16}},
     {"REVERSE_V2", kBasicOrInt32, 0, 4},
-    {"TILE", kBasicOrInt32 - TypeSet{kBfloat16}, Input(1)},
-    {"BROADCAST_TO", kEvery - TypeSet{kBfloat16, kBool}, Input(1)},
+    {"TILE | Tile", kBasicOrInt32 - TypeSet{kBfloat16}, Input(1)},
+    {"BROADCAST_TO | Expand", kEvery - TypeSet{kBfloat16, kBool}, Input(1)},
     {"SPACE_TO_BATCH_ND BATCH_TO_SPACE_ND", kBasic, Inputs(1, 2)},
     {"FILL", kFloats | TypeSet{kInt32}, Input(1)},
     {"custom:TFLite_Detection_PostProcess", kBasic, Input(detection::kAnchors)},
     // Three layers: Lstm, QLstm for int8 and QuantizedLstm for uint8.
     {"LSTM", kBasic},
     {"UNIDIRECTIONAL_SEQUENCE_LSTM", {kFloat32, kInt8}},
+    {"| LSTM", {kFloat32}, Inputs(1, 3)},
+    {"| Conv AveragePool MaxPool GlobalAveragePool GlobalMaxPool", kBasic, 0,
+     5},
+    {"| ConvTranspose", kFloats, Input(1), 4},
+    // Scales and zero points.
+    {"| QLinearConv QLinearMatMul", kBasic, Inputs(2, 7), 4},
+    {"| Clip QuantizeLinear DequantizeLinear BatchNormalization", kBasic,
+     Inputs(1, 4)},
+    {"| InstanceNormalization", kFloats, Inputs(1, 2), 4},
+    {"| Resize Upsample", kBasic, Inputs(1, 3), 4},
 };
 
 bool GivesUnknownType(const NodeView& op) {
@@ -138,14 +157,9 @@ bool RescalesStates(const NodeView& op) {
                             op.output(basic_lstm::kNewCellState)));
 }
 
-struct Gap {
-  const char* operators;
-  Feature feature;
-};
-
 constexpr Gap kGaps[] = {
     {"SOFTMAX", {"an output of another type", ChangesType}},
-    {"CAST QUANTIZE",
+    {"CAST QUANTIZE | Cast CastLike QuantizeLinear",
      {"an output of a type that it does not have", GivesUnknownType}},
     {"FAKE_QUANT", {"other than 2 axes", TakesNoMatrix}},
     {"FULLY_CONNECTED",
@@ -168,21 +182,24 @@ constexpr Gap kGaps[] = {
       RescalesHiddenState,
       {kInt8}}},
     {"LSTM", {"states whose quantization changes", RescalesStates, {kUint8}}},
+    {"| LSTM", {"a backward direction", RunsBackward}},
 };
 
 }  // namespace
 
 TypeSet ArmNnConstantTypes() { return kBasicOrInt32; }
 
-const ArmNnLayer* FindArmNnLayer(const Origin& origin) {
+const ArmNnLayer* FindArmNnLayer(const NodeView& op) {
   static const auto& layers = *new OperatorTable<ArmNnLayer>(kLayers);
-  return layers.First(origin);
+  return layers.First(op.node().origin, op.graph().format);
 }
 
-std::vector<Feature> ArmNnGaps(const Origin& origin) {
+std::vector<Feature> ArmNnGaps(const NodeView& op) {
   static const auto& gaps = *new OperatorTable<Gap>(kGaps);
   std::vector<Feature> features;
-  for (const Gap* gap : gaps.All(origin)) features.push_back(gap->feature);
+  for (const Gap* gap : gaps.All(op.node().origin, op.graph().format)) {
+    features.push_back(gap->feature);
+  }
   return features;
 }
 

@@ -24,10 +24,10 @@ struct ArmNnLayer {
 TypeSet ArmNnConstantTypes();
 
 // Null if Arm NN lacks the operator.
-const ArmNnLayer* FindArmNnLayer(const Origin& origin);
+const ArmNnLayer* FindArmNnLayer(const NodeView& op);
 
 // The forms of the operator that Arm NN lacks.
-std::vector<Feature> ArmNnGaps(const Origin& origin);
+std::vector<Feature> ArmNnGaps(const NodeView& op);
 
 }  // namespace assay
 

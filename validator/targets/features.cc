@@ -77,6 +77,12 @@ bool IsDilated(const NodeView& op) {
 bool IsGrouped(const NodeView& op) {
   const Dims& input = op.input(kLayerInput).shape.dims();
   const Dims& filter = op.input(kLayerWeights).shape.dims();
+  if (const auto& conv = op.attrs<ConvAttributes>(); conv.groups != 0) {
+    // With one channel in each group it is depthwise, another operation.
+    const int depth = conv.filter_axes().input;
+    return conv.groups > 1 && depth < std::ssize(filter) &&
+           ProvablyDiffer(filter[depth], 1);
+  }
   return !input.empty() && !filter.empty() &&
          ProvablyDiffer(input.back(), filter.back());
 }

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "base/text.h"
+#include "validator/targets/converted_graph.h"
 #include "validator/targets/features.h"
 #include "validator/targets/nnapi_operations.h"
 #include "validator/targets/runtimes.h"
@@ -175,21 +176,21 @@ class ControlFlow {
 
 Demands NnapiDemands(const Graph& graph) {
   Demands demands(kLevels);
-  if (graph.format == kOnnxFormat) {
-    demands.Refuse({Rule::kTargetNnapi, {}, "no ONNX operator is mapped"});
-    return demands;
-  }
+  const ConvertedGraph converted(graph);
+  // From ONNX, a converter writes the calls and the nested subgraphs itself.
+  const bool as_written = graph.format == kTfliteFormat;
   // Operators go first: one that NNAPI lacks explains the most.
-  ForEachOperator(graph, [&](const NodeView& op, const Location& at) {
+  converted.ForEachOperator([&](const NodeView& op, const Location& at) {
     AddNnapiOperation(op, at, demands);
+    if (!as_written) return;
     if (op.kind() == OpKind::kIf) ControlFlow(op, at, demands).AddIf();
     if (op.kind() == OpKind::kWhile) ControlFlow(op, at, demands).AddWhile();
   });
-  ForEachOperand(graph, [&](const Tensor& tensor, const Location& at) {
+  converted.ForEachOperand([&](const Tensor& tensor, const Location& at) {
     AddOperand(tensor, at, demands);
   });
   ForEachSubgraph(graph, [&](const Subgraph& subgraph, const Location& at) {
-    AddSubgraph(subgraph, at, demands);
+    if (as_written || at.subgraph == 0) AddSubgraph(subgraph, at, demands);
   });
   return demands;
 }

@@ -12,7 +12,8 @@
 namespace assay {
 
 // Finds rows by source operator. A row's `operators` has names with spaces
-// between them, and "custom:" before that of a custom operator.
+// between them, and "custom:" before that of a custom operator. Those after a
+// "|" are ONNX's.
 template <typename Row>
 class OperatorTable {
  public:
@@ -20,28 +21,36 @@ class OperatorTable {
   explicit OperatorTable(std::span<const Row> rows) {
     constexpr std::string_view kCustom = "custom:";
     for (const Row& row : rows) {
+      Index* standard = &builtin_;
       for (const absl::string_view word : absl::StrSplit(row.operators, ' ')) {
         const std::string_view name(word.data(), word.size());
-        if (name.starts_with(kCustom)) {
+        if (name == "|") {
+          standard = &onnx_;
+        } else if (name.starts_with(kCustom)) {
           custom_[name.substr(kCustom.size())].push_back(&row);
         } else {
-          builtin_[name].push_back(&row);
+          (*standard)[name].push_back(&row);
         }
       }
     }
   }
 
   // In the table's order.
-  std::span<const Row* const> All(const Origin& origin) const {
-    const Index& index = origin.custom ? custom_ : builtin_;
+  std::span<const Row* const> All(
+      const Origin& origin, std::string_view format = kTfliteFormat) const {
+    const bool is_onnx = format == kOnnxFormat;
+    if (is_onnx && origin.custom) return {};
+    const Index& tflite = origin.custom ? custom_ : builtin_;
+    const Index& index = is_onnx ? onnx_ : tflite;
     const auto found = index.find(origin.type);
     if (found == index.end()) return {};
     return found->second;
   }
 
   // Null if there is none.
-  const Row* First(const Origin& origin) const {
-    const auto rows = All(origin);
+  const Row* First(const Origin& origin,
+                   std::string_view format = kTfliteFormat) const {
+    const auto rows = All(origin, format);
     return rows.empty() ? nullptr : rows.front();
   }
 
@@ -50,6 +59,7 @@ class OperatorTable {
 
   Index builtin_;
   Index custom_;
+  Index onnx_;
 };
 
 }  // namespace assay

@@ -1,9 +1,32 @@
 #include "validator/targets/shared_limits.h"
 
+#include <algorithm>
+
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "validator/targets/onnx_features.h"
+#include "validator/targets/operator_table.h"
 
 namespace assay {
+namespace {
+
+constexpr Gap kOnnxGaps[] = {
+    {"| Add Sub Mul Div Pow Abs Neg",
+     {.phrase = "8-bit integers that have no scale",
+      .data_types = kEightBitTypes}},
+    {"| ConvTranspose", {"groups", HasGroups}},
+    {"| ConvTranspose", {"dilation", IsDilated}},
+    {"| AveragePool MaxPool", {"dilation", IsDilatedPool}},
+    {"| MaxPool", {"indices", GivesIndices}},
+    {"| LpNormalization", {"a p other than 2", IsNotEuclidean}},
+    {"| QuantizeLinear DequantizeLinear",
+     {"several scales for data that is not constant", HasSeveralScales}},
+    {"| Resize", {"a cubic filter, antialiasing or a crop", IsElaborate}},
+    {"| Pad", {"the mode edge or wrap", PadsByEdgeOrWrap}},
+    {"| LSTM RNN", {"sequence lengths", HasSequenceLengths}},
+};
+
+}  // namespace
 
 bool SharedLimits::CheckData(const NodeView& op, const Location& at,
                              TypeSet types, int max_rank) const {
@@ -31,6 +54,13 @@ bool SharedLimits::CheckAbsent(const NodeView& op, const Location& at,
   demands_.Refuse(
       {rule_, at, absl::StrCat(runtime_, " lacks ", feature.Describe(op))});
   return false;
+}
+
+bool SharedLimits::CheckOnnxForm(const NodeView& op, const Location& at) const {
+  static const auto& gaps = *new OperatorTable<Gap>(kOnnxGaps);
+  return std::ranges::all_of(
+      gaps.All(op.node().origin, op.graph().format),
+      [&](const Gap* gap) { return CheckAbsent(op, at, gap->feature); });
 }
 
 void SharedLimits::CheckEncoding(const Tensor& tensor, const Location& at,

@@ -11,6 +11,12 @@ namespace assay {
 
 inline constexpr int kAnyRank = INT32_MAX;
 
+// A form of some operators that a runtime lacks.
+struct Gap {
+  const char* operators;
+  Feature feature;
+};
+
 // Words the refusals that NNAPI and Arm NN have in common.
 class SharedLimits {
  public:
@@ -23,6 +29,8 @@ class SharedLimits {
                  int max_rank) const;
   bool CheckAbsent(const NodeView& op, const Location& at,
                    const Feature& feature) const;
+  // Against the forms of ONNX operators that neither runtime has.
+  bool CheckOnnxForm(const NodeView& op, const Location& at) const;
 
   // Sparse, blockwise and per-axis forms. `rule` is for the first two.
   void CheckEncoding(const Tensor& tensor, const Location& at, Rule rule) const;

@@ -55,7 +55,8 @@ constexpr RuleInfo kRules[] = {
      "Arm NN has a layer for each operator, and the layer takes its types, "
      "ranks and options, with constants as parameters. A finding's id ends in "
      "the operator's family, as in target/armnn-conv2d.",
-     "Arm NN is stricter than TFLite. Its parser refuses the model, and its "
+     "Arm NN is stricter than TFLite and ONNX. Its parser refuses the model, "
+     "and its "
      "delegate leaves the operator to the CPU.",
      "Rewrite the operator in a form that Arm NN takes. Converting with fixed "
      "input shapes turns most parameters into constants."},
@@ -64,7 +65,8 @@ constexpr RuleInfo kRules[] = {
      "level. Also, a subgraph lists each input and output once, and no input "
      "or constant as an output. The id of a finding about an operator ends in "
      "its family, as in target/nnapi-gather.",
-     "NNAPI is stricter than TFLite, and no later feature level helps.",
+     "NNAPI is stricter than TFLite and ONNX, and no later feature level "
+     "helps.",
      "Rewrite the operator in a form that NNAPI takes."},
 };
 
