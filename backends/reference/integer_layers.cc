@@ -148,13 +148,16 @@ absl::Status RunLayer(KernelContext& context, Loops& loops,
 }  // namespace
 
 absl::Status RunIntegerConv(KernelContext& context) {
-  Convolution loops(context, context.attrs<ConvAttributes>(),
-                    context.input(kWeights));
-  return RunLayer<int16_t>(context, loops,
-                           {.weight_axis = 0,
-                            .output = context.output().dims,
-                            .row_axis = 0,
-                            .channel_axis = 1});
+  const auto& attributes = context.attrs<ConvAttributes>();
+  Convolution loops(context, attributes, context.input(kWeights));
+  const bool channels_first =
+      attributes.window.layout == Layout::kChannelsFirst;
+  return RunLayer<int16_t>(
+      context, loops,
+      {.weight_axis = 0,
+       .output = context.output().dims,
+       .row_axis = 0,
+       .channel_axis = channels_first ? 1 : context.output().rank() - 1});
 }
 
 absl::Status RunIntegerMatMul(KernelContext& context) {

@@ -1,5 +1,6 @@
 #include "backends/reference/layer_parameters.h"
 
+#include <cmath>
 #include <functional>
 
 #include "validator/ir/attributes/convolution.h"
@@ -35,12 +36,55 @@ bool HasSingleMultiplier(const NodeView& layer) {
              : !layer.input(kLayerWeights).quantization.per_axis();
 }
 
+// `range`, within the epilogue's clamp.
+IntegerRange Narrowed(IntegerRange range, const Epilogue& epilogue,
+                      const Quantization& output) {
+  const auto stored = [&](float real) {
+    return SaturateToRange(
+        std::nearbyint(real / output.scale()) + output.zero_point(), range);
+  };
+  return epilogue.clamps()
+             ? IntegerRange{stored(epilogue.min), stored(epilogue.max)}
+             : range;
+}
+
 }  // namespace
 
 Activation LayerActivation(const NodeView& layer) {
   if (IsConvolution(layer)) return layer.attrs<ConvAttributes>().activation;
   if (layer.kind() != OpKind::kFullyConnected) return Activation::kNone;
   return layer.attrs<FullyConnectedAttributes>().activation;
+}
+
+Epilogue LayerEpilogue(const NodeView& layer) {
+  if (layer.kind() == OpKind::kConv)
+    return layer.attrs<ConvAttributes>().epilogue;
+  if (layer.kind() != OpKind::kFullyConnected) return {};
+  return layer.attrs<FullyConnectedAttributes>().epilogue;
+}
+
+bool HasResidual(const NodeView& layer) {
+  return (layer.kind() == OpKind::kConv ||
+          layer.kind() == OpKind::kFullyConnected) &&
+         layer.has_input(kLayerResidual);
+}
+
+FloatRange LayerClamp(const NodeView& layer) {
+  const FloatRange first = ActivationRange(LayerActivation(layer));
+  const Epilogue epilogue = LayerEpilogue(layer);
+  return {std::clamp(first.min, epilogue.min, epilogue.max),
+          std::clamp(first.max, epilogue.min, epilogue.max)};
+}
+
+int64_t Requantization::Steps(int64_t sum, int64_t channel) const {
+  const auto narrow = static_cast<int32_t>(sum);
+  if (!scales.empty()) {
+    return SaturateToRange(
+        std::nearbyint(static_cast<float>(narrow) * scales[channel]),
+        {INT32_MIN, INT32_MAX});
+  }
+  return wide_sums ? RescaleWide(sum, multipliers[channel])
+                   : Rescale(narrow, multipliers[channel]);
 }
 
 Requantization RequantizationOf(const NodeView& layer, int64_t channels) {
@@ -53,14 +97,20 @@ Requantization RequantizationOf(const NodeView& layer, int64_t channels) {
                                : double{input_scale} * weights.scale(channel);
     return ToMultiplier(product / output.quantization.scale());
   };
+  const Epilogue epilogue = LayerEpilogue(layer);
   Requantization result = {
       .multipliers = std::vector(channels, multiplier(0)),
       .zero_point = output.quantization.zero_point(),
-      .clamp = ActivationRange(LayerActivation(layer), output.dtype,
-                               output.quantization),
+      .clamp = Narrowed(ActivationRange(LayerActivation(layer), output.dtype,
+                                        output.quantization),
+                        epilogue, output.quantization),
       .wide_sums = HasWideSums(layer)};
   for (int64_t channel = 1; weights.per_axis() && channel < channels; ++channel)
     result.multipliers[channel] = multiplier(channel);
+  for (int64_t channel = 0; epilogue.rescales_in_float && channel < channels;
+       ++channel)
+    result.scales.push_back(input_scale * weights.scale(channel) /
+                            output.quantization.scale());
   return result;
 }
 

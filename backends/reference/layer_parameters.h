@@ -10,27 +10,32 @@
 
 #include "backends/reference/quantized_math.h"
 #include "validator/ir/attributes/activation.h"
+#include "validator/ir/attributes/epilogue.h"
 #include "validator/ir/attributes/weighted_layer.h"
 #include "validator/ir/node_view.h"
 
 namespace assay::reference {
 
 Activation LayerActivation(const NodeView& layer);
+// Empty for the kinds that have none.
+Epilogue LayerEpilogue(const NodeView& layer);
+bool HasResidual(const NodeView& layer);
+// What the activation and then the epilogue clamp a real result to.
+FloatRange LayerClamp(const NodeView& layer);
 
 // How a quantized layer turns the sum of (input - zero point) * (weight - zero
 // point), plus the bias, into a stored value.
 struct Requantization {
   int32_t Apply(int64_t sum, int64_t channel) const {
-    const Multiplier multiplier = multipliers[channel];
-    const int64_t steps = wide_sums
-                              ? RescaleWide(sum, multiplier)
-                              : Rescale(static_cast<int32_t>(sum), multiplier);
     return static_cast<int32_t>(
-        std::clamp(steps + zero_point, clamp.min, clamp.max));
+        std::clamp(Steps(sum, channel) + zero_point, clamp.min, clamp.max));
   }
+  int64_t Steps(int64_t sum, int64_t channel) const;
 
   // One for each output channel.
   std::vector<Multiplier> multipliers;
+  // These take their place if the epilogue `rescales_in_float`.
+  std::vector<float> scales;
   int32_t zero_point = 0;
   IntegerRange clamp = {};
   // The sums have 64 bits. Otherwise they wrap around at 32.

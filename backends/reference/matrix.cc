@@ -177,10 +177,11 @@ MatrixProduct::MatrixProduct(const Operands& operands,
                              const TensorView& weights)
     : plan_{.input = {operands.input(0)},
             .weights = {weights},
-            .channels = {weights.dims[0]},
-            .row_size = weights.dims[1]},
-      rows_(operands.output().count() / weights.dims[0]),
-      units_first_(true) {}
+            .channels = {operands.output().dims.back()},
+            .row_size = weights.count() / operands.output().dims.back()},
+      rows_(operands.output().count() / plan_.channels.count),
+      units_first_(
+          !operands.attrs<FullyConnectedAttributes>().transposed_weights) {}
 
 std::span<const KernelEntry> MatrixKernels() { return kKernels; }
 

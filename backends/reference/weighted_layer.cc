@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "backends/reference/hybrid.h"
+#include "backends/reference/real_functions.h"
 #include "backends/reference/temporary_memory.h"
 #include "backends/reference/wide_values.h"
 #include "base/saturating.h"
@@ -79,15 +80,21 @@ std::vector<int64_t> IntegerBias(const Operands& operands, int64_t channels) {
 FloatOutput::FloatOutput(const Operands& operands)
     : bias_(HasBias(operands) ? operands.input(kLayerBias).as<const float>()
                               : nullptr),
+      residual_(HasResidual(operands.node())
+                    ? operands.input(kLayerResidual).as<const float>()
+                    : nullptr),
       activation_(LayerActivation(operands.node())),
-      clamp_(ActivationRange(activation_)),
+      clamp_(LayerClamp(operands.node())),
+      function_(LayerEpilogue(operands.node()).function),
       output_(operands.output().as<float>()) {}
 
 void FloatOutput::Store(int64_t index, int64_t channel, float sum) const {
   float value = bias_ == nullptr ? sum : sum + bias_[channel];
+  if (residual_ != nullptr) value += residual_[index];
   if (activation_ == Activation::kTanh) value = std::tanh(value);
   if (activation_ == Activation::kSignBit) value = std::signbit(value) ? 1 : 0;
-  output_[index] = std::clamp(value, clamp_.min, clamp_.max);
+  value = std::clamp(value, clamp_.min, clamp_.max);
+  output_[index] = function_ ? ApplyReal(*function_, value) : value;
 }
 
 FloatLayer::FloatLayer(const Operands& operands, const LayerPlan& plan)

@@ -6,6 +6,7 @@
 // the output.
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -55,7 +56,8 @@ struct LayerPlan {
   int64_t groups = 1;
 };
 
-// Adds the bias to real sums, applies the activation and writes float32.
+// Adds the bias to real sums, applies the activation and the epilogue, and
+// writes float32.
 class FloatOutput {
  public:
   explicit FloatOutput(const Operands& operands);
@@ -64,8 +66,10 @@ class FloatOutput {
 
  private:
   const float* bias_;
+  const float* residual_;
   Activation activation_;
   FloatRange clamp_;
+  std::optional<UnaryAttributes> function_;
   float* output_;
 };
 

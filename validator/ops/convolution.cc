@@ -192,6 +192,7 @@ absl::StatusOr<Dims> Convolve(OpContext& op, const ConvShapes& shapes) {
 absl::Status InferConv(OpContext& op) {
   ASSIGN_OR_RETURN(const ConvShapes shapes, CheckOperands(op));
   ASSIGN_OR_RETURN(Dims output, Convolve(op, shapes));
+  RETURN_IF_ERROR(CheckLayerResidual(op, output));
   return op.SetOutput(0, op.type(kLayerInput), std::move(output));
 }
 

@@ -76,14 +76,16 @@ absl::StatusOr<Dims> LeadingAxes(const OpContext& op, Dim depth) {
 absl::Status InferFullyConnected(OpContext& op) {
   const auto& attributes = op.attrs<FullyConnectedAttributes>();
   ASSIGN_OR_RETURN(const Dims weights, op.ShapeOfRank(kLayerWeights, 2));
-  const Dim units = weights[0];
-  const Dim depth = weights[1];
-  RETURN_IF_ERROR(CheckLayerForm(op, kFullyConnectedForms, /*channel_axis=*/0));
+  const int unit_axis = attributes.transposed_weights ? 1 : 0;
+  const Dim units = weights[unit_axis];
+  const Dim depth = weights[1 - unit_axis];
+  RETURN_IF_ERROR(CheckLayerForm(op, kFullyConnectedForms, unit_axis));
   if (attributes.shuffled_weights)
     RETURN_IF_ERROR(CheckShuffled(op, units, depth));
   RETURN_IF_ERROR(CheckLayerBias(op, units, attributes.sum_type));
   ASSIGN_OR_RETURN(Dims output, LeadingAxes(op, depth));
   output.push_back(units);
+  RETURN_IF_ERROR(CheckLayerResidual(op, output));
   op.SetMacs(Product(output) * depth);
   return op.SetOutput(0, op.output().dtype, std::move(output));
 }

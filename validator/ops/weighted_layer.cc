@@ -6,6 +6,7 @@
 #include <optional>
 #include <utility>
 
+#include "validator/ir/attributes/epilogue.h"
 #include "validator/ops/common.h"
 #include "validator/ops/scale_checks.h"
 
@@ -192,6 +193,16 @@ absl::Status CheckLayerBias(OpContext& op, Dim channels, DataType sum_type) {
                  op.Name(kLayerBias), *zero_point);
   }
   return CheckBiasScale(op);
+}
+
+absl::Status CheckLayerResidual(const OpContext& op, const Dims& output) {
+  if (!op.has_input(kLayerResidual) ||
+      !ProvablyDiffer(op.shape(kLayerResidual), output)) {
+    return absl::OkStatus();
+  }
+  return op.Fail("%s has shape %s, but is added to a result of shape %s",
+                 op.Name(kLayerResidual), op.shape(kLayerResidual),
+                 Shape(output));
 }
 
 }  // namespace assay

@@ -35,6 +35,9 @@ absl::Status CheckBiasLength(const OpContext& op, int bias, int weights,
 // attribute.
 absl::Status CheckLayerBias(OpContext& op, Dim channels, DataType sum_type);
 
+// The residual of an Epilogue, if there is one, has the output's shape.
+absl::Status CheckLayerResidual(const OpContext& op, const Dims& output);
+
 }  // namespace assay
 
 #endif  // ASSAY_VALIDATOR_OPS_WEIGHTED_LAYER_H_

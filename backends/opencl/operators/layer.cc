@@ -9,6 +9,7 @@
 #include "backends/opencl/operators/layer_weights.h"
 #include "backends/reference/layer_parameters.h"
 #include "validator/ir/attributes/convolution.h"
+#include "validator/ir/attributes/matrix.h"
 #include "validator/ir/attributes/weighted_layer.h"
 
 namespace assay::opencl {
@@ -21,6 +22,10 @@ constexpr int64_t kManyRows = 16;
 absl::Status SupportsOperands(const NodeView& layer) {
   RETURN_IF_ERROR(SupportsElements(layer));
   RETURN_IF_ERROR(SupportsActivation(reference::LayerActivation(layer)));
+  if (!reference::LayerEpilogue(layer).empty() ||
+      reference::HasResidual(layer)) {
+    return Decline("it fuses nothing but an activation");
+  }
   const Tensor& weights = layer.input(kLayerWeights);
   const bool usable = ArithmeticOf(layer) == LayerArithmetic::kHybrid
                           ? kEightBitTypes.contains(weights.dtype)
@@ -52,6 +57,9 @@ absl::Status SupportsPacked(const NodeView& layer,
 
 absl::Status SupportsFullyConnected(const NodeView& layer,
                                     const Capabilities& capabilities) {
+  if (layer.attrs<FullyConnectedAttributes>().transposed_weights) {
+    return Decline("it takes no transposed weights");
+  }
   RETURN_IF_ERROR(SupportsOperands(layer));
   return SupportsPacked(layer, capabilities);
 }

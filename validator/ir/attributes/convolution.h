@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "validator/ir/attributes/activation.h"
+#include "validator/ir/attributes/epilogue.h"
 #include "validator/ir/attributes/sliding_window.h"
 #include "validator/ir/data_type.h"
 
@@ -51,7 +52,7 @@ constexpr FilterAxes AxesOf(FilterLayout layout, int spatial_rank) {
   return {};
 }
 
-// kConv: (input, filter, bias?) -> output.
+// kConv: (input, filter, bias?, residual?) -> output.
 // kTransposeConv: (input, filter, bias?, output shape?) -> output. Convolving
 // the output by `window` gives the input's extents. Without an output shape or
 // `output_extents`, the output is all that the window reaches, less the
@@ -70,6 +71,8 @@ struct ConvAttributes {
   // Of a kTransposeConv with `same_padding`: the output's spatial extents,
   // which two ignored numbers may precede.
   std::vector<int64_t> output_extents;
+  // Of a kConv.
+  Epilogue epilogue;
 
   FilterAxes filter_axes() const {
     return AxesOf(filter_layout, static_cast<int>(window.axes.size()));

@@ -2,12 +2,13 @@
 #define ASSAY_VALIDATOR_IR_ATTRIBUTES_MATRIX_H_
 
 #include "validator/ir/attributes/activation.h"
+#include "validator/ir/attributes/epilogue.h"
 #include "validator/ir/data_type.h"
 
 namespace assay {
 
-// kFullyConnected: (input, weights [units, depth], bias?) -> output. The input
-// is read as rows of `depth` elements.
+// kFullyConnected: (input, weights [units, depth], bias?, residual?) -> output.
+// The input is read as rows of `depth` elements.
 struct FullyConnectedAttributes {
   // Any function with float input and integer weights, and otherwise a clamp.
   Activation activation = Activation::kNone;
@@ -21,6 +22,10 @@ struct FullyConnectedAttributes {
   bool shuffled_weights = false;
   // What int16 products are summed in, unless the type of the bias decides.
   DataType sum_type = DataType::kUnknown;
+  // The weights are [depth, units], so that a transform need not copy those of
+  // a kMatMul. Not with shuffled weights or blocks of scales.
+  bool transposed_weights = false;
+  Epilogue epilogue;
 };
 
 inline constexpr int kShuffledUnits = 4;
