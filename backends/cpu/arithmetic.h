@@ -3,18 +3,20 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <vector>
+#include <memory>
 
-#include "backends/cpu/simd/gemm.h"
-#include "backends/cpu/simd/requantize.h"
+#include "backends/cpu/simd/copy_rows.h"
+#include "backends/cpu/simd/sum_store.h"
 #include "backends/cpu/weights.h"
-#include "backends/reference/quantized_math.h"
 #include "validator/ir/attributes/weighted_layer.h"
 
 namespace assay::cpu {
 
-// Where a tile's sums belong: `rows` runs of `width` elements of the output.
+// Where a tile's sums belong: `rows` runs of `width` elements of the output. A
+// run is part of one pixel, or whole pixels.
 struct OutputBlock {
+  int64_t size() const { return rows * width; }
+
   int64_t image;
   int64_t first;
   int64_t rows;
@@ -22,54 +24,93 @@ struct OutputBlock {
   int64_t stride;
 };
 
-// What float, quantized and hybrid layers do differently: how the input becomes
-// the numbers that are multiplied, and how sums become the output.
-class Arithmetic {
- public:
-  Arithmetic(const NodeView& node, const Weights& weights, Word word,
-             Target target);
+// The input's elements as staging takes them.
+struct LayerInput {
+  const std::byte* data;
+  ByteEncoding encoding;
+};
 
-  // Microkernels then write the output themselves, and Finish() is not needed.
-  bool is_float() const { return kind_ == LayerArithmetic::kFloat; }
-  reference::FloatRange clamp() const { return clamp_; }
-  // Each image of a batch has its own encoding.
-  bool varies_by_image() const {
-    return kind_ == LayerArithmetic::kHybrid && row_depth_ == 0;
+struct Sums {
+  template <typename T>
+  const T* as(int plane = 0) const {
+    return reinterpret_cast<const T*>(data) + plane * plane_stride;
   }
 
-  size_t ScratchBytes(const Operands& operands) const;
-  // Returns the input's elements, which a hybrid layer first quantizes into
-  // scratch memory.
-  const std::byte* PrepareInput(const KernelContext& context) const;
-  ByteEncoding InputEncoding(const KernelContext& context, int64_t image) const;
+  const std::byte* data;
+  int64_t plane_stride;
+};
 
-  // `sums` are dense, and are read up to kWraparound past their end.
-  void Finish(const KernelContext& context, const int32_t* sums,
-              const OutputBlock& block) const;
+// What float, quantized and hybrid layers do differently: how the input becomes
+// the numbers that are multiplied, and how sums become the output.
+//
+// In each run, a layer calls Prepare(). For each block of the output, it then
+// multiplies the Input() of each plane into StoreFor(), and calls Finish().
+class Arithmetic {
+ public:
+  static constexpr int kMaxPlanes = 2;
+
+  // What a layer needs to know to pack its weights and to plan.
+  struct Traits {
+    Word word;
+    // What a staged input holds for a real 0 if it is not widened, as far as
+    // that is known ahead. The sums must start from the bias less its share.
+    int32_t input_offset = 0;
+    // The input is split into this many, which have sums of their own.
+    int planes = 1;
+    // Microkernels can write the output themselves.
+    bool is_direct = false;
+    // Each image of a batch has its own encoding.
+    bool varies_by_image = false;
+  };
+
+  explicit Arithmetic(Traits traits) : traits_(traits) {}
+  virtual ~Arithmetic() = default;
+
+  const Traits& traits() const { return traits_; }
+
+  virtual size_t ScratchBytes(const Operands& /*operands*/) const { return 0; }
+  virtual void Prepare(const KernelContext& /*context*/) const {}
+  virtual LayerInput Input(const KernelContext& context, int64_t image,
+                           int plane) const = 0;
+
+  // The memory that a block of this size needs for `sums`.
+  int64_t SumBytes(int64_t size) const {
+    return traits_.is_direct ? 0 : traits_.planes * size * kWordBytes;
+  }
+  // In the output if is_direct, and otherwise dense in `sums`, plane after
+  // plane.
+  virtual SumStore StoreFor(const KernelContext& context,
+                            const OutputBlock& block, std::byte* sums,
+                            int plane) const;
+  // Does nothing if is_direct. Reads up to kWraparound sums past the end.
+  void Finish(const KernelContext& context, const OutputBlock& block,
+              const std::byte* sums) const {
+    if (!traits_.is_direct) Convert(context, block, {sums, block.size()});
+  }
+  // The same for sums that are part of a larger block's.
+  virtual void Convert(const KernelContext& context, const OutputBlock& block,
+                       Sums sums) const = 0;
 
  private:
-  // The parts of a hybrid layer's input that have a scale of their own.
-  int64_t RowCount(const Operands& operands) const;
-  void FinishHybrid(const KernelContext& context, const int32_t* sums,
-                    const OutputBlock& block) const;
-
-  Target target_;
-  LayerArithmetic kind_;
-  Word word_;
-  int64_t channels_;
-  reference::FloatRange clamp_;
-
-  // For kQuantized.
-  ByteEncoding encoding_;
-  Requantization requantization_;
-
-  // For kHybrid. The depth is 0 for a convolution, whose rows are its images.
-  int64_t row_depth_ = 0;
-  bool asymmetric_ = false;
-  std::vector<int32_t> weight_sums_;
-  std::vector<float> weight_scales_;
-  std::vector<float> biases_;
+  Traits traits_;
 };
+
+// Of a layer with constant weights.
+absl::Status SupportsArithmetic(const NodeView& node);
+// That of a kTransposeConv is never direct.
+std::unique_ptr<const Arithmetic> MakeArithmetic(const NodeView& node,
+                                                 const Weights& weights,
+                                                 Target target);
+
+// The widest that a target has for 8-bit input by these weights.
+Word ByteWord(const Weights& weights, Target target);
+
+// Those that first turn the input into bytes.
+std::unique_ptr<const Arithmetic> MakeHybridArithmetic(const NodeView& node,
+                                                       const Weights& weights,
+                                                       Target target);
+std::unique_ptr<const Arithmetic> MakeInt16Arithmetic(const NodeView& node,
+                                                      const Weights& weights);
 
 }  // namespace assay::cpu
 

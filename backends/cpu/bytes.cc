@@ -1,8 +1,16 @@
 #include "backends/cpu/bytes.h"
 
-#include <algorithm>
+#include "backends/cpu/memory.h"
 
 namespace assay::cpu {
+namespace {
+
+// The odd lanes of a vector are read from one entry further on.
+int64_t TableSize(int64_t channels) {
+  return RoundUp(channels + kWraparound + 1, 2);
+}
+
+}  // namespace
 
 bool IsPlainBytes(const Tensor& tensor) {
   return kEightBitTypes.contains(tensor.dtype) &&
@@ -27,22 +35,32 @@ ByteRange RangeOf(const Tensor& tensor, Activation activation) {
 
 Requantization MakeRequantization(
     std::span<const reference::Multiplier> multipliers, ByteRange range) {
-  const bool all_alike =
-      std::ranges::all_of(multipliers, [&](reference::Multiplier multiplier) {
-        return multiplier.mantissa == multipliers[0].mantissa &&
-               multiplier.shift == multipliers[0].shift;
-      });
-  Requantization result = {.channels = all_alike ? 1 : std::ssize(multipliers),
-                           .range = range,
-                           .positive = range.min >= range.encoding.zero_point};
-  for (int64_t i = 0; i < result.channels + kWraparound; ++i) {
+  Requantization result = {.method = range.min >= range.encoding.zero_point
+                                         ? Rescaling::kPositive
+                                         : Rescaling::kShrinking,
+                           .channels = std::ssize(multipliers),
+                           .range = range};
+  result.roundings.resize(TableSize(result.channels));
+  for (int64_t i = 0; i < std::ssize(result.roundings); ++i) {
     const reference::Multiplier multiplier = multipliers[i % result.channels];
     // A dead channel gives 0 with any shift.
     const int shift = multiplier.mantissa == 0 ? -1 : multiplier.shift;
     result.mantissas.push_back(multiplier.mantissa);
     result.shifts.push_back(shift);
-    result.positive &= shift < 0;
+    result.roundings[result.RoundingIndex(i)] =
+        (1 << 30) + (int64_t{1} << (30 - shift));
+    if (shift >= 0) result.method = Rescaling::kGeneral;
   }
+  return result;
+}
+
+Requantization MakeRequantization(std::span<const float> scales,
+                                  ByteRange range) {
+  Requantization result = {.method = Rescaling::kFloat,
+                           .channels = std::ssize(scales),
+                           .range = range};
+  for (int64_t i = 0; i < TableSize(result.channels); ++i)
+    result.scales.push_back(scales[i % result.channels]);
   return result;
 }
 

@@ -20,6 +20,8 @@ ByteRange RangeOf(const Tensor& tensor, Activation activation);
 // With a multiplier for each channel, or one for all.
 Requantization MakeRequantization(
     std::span<const reference::Multiplier> multipliers, ByteRange range);
+Requantization MakeRequantization(std::span<const float> scales,
+                                  ByteRange range);
 
 }  // namespace assay::cpu
 

@@ -18,6 +18,8 @@ constexpr const KernelEntry* kEntries[] = {
     &kConvolutionKernel,
     &kFullyConnectedKernel,
     &kConstantMatMulKernel,
+    &kIntegerConvolutionKernel,
+    &kIntegerMatMulKernel,
     &kMatMulKernel,
     &kTransposeConvolutionKernel,
     &kPoolKernel,

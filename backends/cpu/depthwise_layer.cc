@@ -1,5 +1,9 @@
+// Convolutions with one input and one output channel in each group.
+
 #include <algorithm>
+#include <numeric>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "backends/cpu/arithmetic.h"
@@ -11,137 +15,282 @@
 namespace assay::cpu {
 namespace {
 
-// What a tile's input should take, to stay in the first-level cache.
-constexpr int64_t kTileBytes = 16 << 10;
-// In a smaller tile, the border that neighbours copy as well costs too much.
-constexpr int64_t kLeastRows = 8;
-constexpr int64_t kLeastColumns = 32;
+constexpr int64_t kWordsInVector = kMaxVectorBytes / kWordBytes;
 
-class DepthwiseLayer {
+// The tables of a DepthwiseFilter. As in a stacked Staging, the elements of a
+// word are taps that lie under each other.
+class DepthwiseTables {
+ public:
+  DepthwiseTables(const Weights& weights, const Arithmetic::Traits& traits)
+      : channels_(weights.outputs),
+        table_size_(RoundUp(channels_ + kWordsInVector, kWordsInVector)),
+        taps_(DivideUp(weights.height, ElementsInWord(traits.word)) *
+              weights.width),
+        tables_((1 + taps_) * table_size_ * kWordBytes) {
+    switch (traits.word) {
+      case Word::kFloat:
+        Pack<float, float>(weights, 0);
+        break;
+      case Word::kPair:
+        Pack<int16_t, uint32_t>(weights, 0);
+        break;
+      case Word::kQuad:
+        Pack<int8_t, uint32_t>(weights, traits.input_offset);
+        break;
+    }
+  }
+
+  // From a tap on.
+  DepthwiseFilter filter(int64_t tap = 0) const {
+    return {.weights = tables_.as() + (1 + tap) * table_size_ * kWordBytes,
+            .biases = tables_.as(),
+            .channels = channels_,
+            .table_size = table_size_};
+  }
+
+  int ThreadsFor(const Operands& operands, int available) const {
+    return cpu::ThreadsFor((taps_ + kElementWork) * operands.output().count(),
+                           available);
+  }
+
+ private:
+  template <typename Element, typename Sum>
+  void Pack(const Weights& weights, int32_t input_offset) {
+    constexpr int64_t kPerWord = kWordBytes / sizeof(Element);
+    for (int64_t i = 0; i < table_size_; ++i) {
+      const int64_t channel = i % channels_;
+      Sum bias = weights.Bias<Sum>(channel);
+      for (int64_t tap = 0; tap < weights.taps(); ++tap) {
+        const int64_t y = tap / weights.width;
+        const int64_t table =
+            1 + y / kPerWord * weights.width + tap % weights.width;
+        Element& packed =
+            tables_.as<Element>()[(table * table_size_ + i) * kPerWord +
+                                  y % kPerWord];
+        const int64_t index = weights.Index(channel, tap);
+        if constexpr (std::is_same_v<Element, float>) {
+          packed = weights.Float(index);
+        } else {
+          packed = static_cast<Element>(weights.Stored(index) -
+                                        weights.ZeroPoint(channel));
+          bias -= packed * input_offset;
+        }
+      }
+      tables_.as<Sum>()[i] = bias;
+    }
+  }
+
+  int64_t channels_;
+  int64_t table_size_;
+  int64_t taps_;
+  AlignedBytes tables_;
+};
+
+// Stages its input, and so takes any type and window.
+class StagedLayer {
  public:
   struct Plan {
     int threads;
     Tiling tiling;
     Staging staging;
     std::vector<int64_t> taps;
+    // The pixels in a row of a DepthwiseTask.
+    int64_t group;
   };
 
-  DepthwiseLayer(const NodeView& node, const Weights& weights, Target target)
+  StagedLayer(const NodeView& node, const Weights& weights, Target target)
       : target_(target),
         weights_(weights),
-        word_(weights.is_float() ? Word::kFloat : Word::kPair),
-        taps_(RoundUp(weights.taps(), kWordBytes / ElementBytes(word_))),
-        table_size_(
-            RoundUp(weights.outputs + kWraparound / 2, kWraparound / 2)),
-        tables_(taps_ * table_size_ * ElementBytes(word_)),
-        biases_(table_size_ * kWordBytes),
-        arithmetic_(node, weights, word_, target) {
-    weights.is_float() ? Pack<float, float>() : Pack<int16_t, int32_t>();
-  }
+        arithmetic_(MakeArithmetic(node, weights, target)),
+        tables_(weights, arithmetic_->traits()) {}
 
   size_t ScratchBytes(const Operands& operands) const {
-    return arithmetic_.ScratchBytes(operands);
+    return arithmetic_->ScratchBytes(operands);
   }
 
   Plan MakePlan(const Operands& operands, int available_threads) const {
     const Window window = WindowOf(weights_, operands);
-    const int threads =
-        ThreadsFor((taps_ + 2 * kElementWork) * operands.output().count(),
-                   available_threads);
-    const Tiling tiling = LimitStaging(window, ChooseTiles(window, threads),
-                                       word_, Adjacent::kOutputs);
-    const Staging staging(window, tiling.rows(), tiling.columns(), word_,
-                          Adjacent::kOutputs);
-    std::vector<int64_t> taps = staging.TapOffsets();
-    // The tap that completes a pair has weights of 0.
-    taps.resize(taps_);
-    return {threads, tiling, staging, std::move(taps)};
+    const int threads = tables_.ThreadsFor(operands, available_threads);
+    // Few channels fill whole vectors only if pixels are taken in groups. For
+    // that, a stride is undone while staging, which is slow.
+    const bool is_dense =
+        window.x.dilation == 1 && window.x.stride <= window.x.taps;
+    const bool groups =
+        !is_dense ||
+        window.channels <
+            (window.x.stride == 1 ? 3 * kWordsInVector : kWordsInVector / 2);
+    const int64_t group =
+        groups && window.channels < 3 * kWordsInVector
+            ? kWordsInVector / std::gcd(kWordsInVector, window.channels)
+            : 1;
+    const StagedForm form = {
+        .word = arithmetic_->traits().word,
+        .adjacent = groups ? Adjacent::kOutputs : Adjacent::kTaps,
+        .stacks_rows = !weights_.is_float()};
+    const Tiling tiling =
+        LimitStaging(window, ChooseTiles(window, form, group, threads), form);
+    const Staging staging(window, tiling.rows(), tiling.columns(), form);
+    return {threads, tiling, staging, staging.TapOffsets(), group};
   }
 
   absl::Status Run(const Plan& plan, KernelContext& context) const {
-    const std::byte* input = arithmetic_.PrepareInput(context);
-    return ForEachTask(context, plan.threads, plan.tiling.count(),
-                       [&](int64_t task) {
-                         RunTile(plan, plan.tiling[task], input, context);
-                       });
+    arithmetic_->Prepare(context);
+    return ForEachTask(
+        context, plan.threads, plan.tiling.count(),
+        [&](int64_t task) { RunTile(plan, plan.tiling[task], context); });
   }
 
  private:
-  template <typename Element, typename Sum>
-  void Pack() {
-    for (int64_t i = 0; i < table_size_; ++i) {
-      const int64_t channel = i % weights_.outputs;
-      biases_.as<Sum>()[i] = weights_.Bias<Sum>(channel);
-      for (int64_t tap = 0; tap < weights_.taps(); ++tap) {
-        const int64_t index = weights_.Index(channel, tap);
-        tables_.as<Element>()[tap * table_size_ + i] =
-            std::is_same_v<Element, float>
-                ? weights_.Float(index)
-                : static_cast<Element>(weights_.Integer(index));
-      }
-    }
-  }
-
-  Tiling ChooseTiles(const Window& window, int threads) const {
-    const int64_t pixels = kTileBytes / (window.fresh_pixels() *
-                                         window.channels * ElementBytes(word_));
+  static Tiling ChooseTiles(const Window& window, StagedForm form,
+                            int64_t group, int threads) {
+    // What a tile's input should take, to stay in the first-level cache.
+    constexpr int64_t kTileBytes = 20 << 10;
+    // With fewer, the rows that neighbours stage as well cost too much.
+    constexpr int64_t kLeastSharingRows = 8;
+    // The microkernel works on so many groups at a time.
+    constexpr int64_t kGroupsInStep = 8;
     const int64_t height = window.y.output;
-    const int64_t columns = EqualPart(
-        window.x.output,
-        std::max(kLeastColumns, pixels / std::min(height, kLeastRows)),
-        height < threads ? threads : 1);
+    const int64_t least_rows = window.y.taps > ElementsInWord(form.word)
+                                   ? std::min(height, kLeastSharingRows)
+                                   : 1;
+    const int64_t pixels =
+        kTileBytes / (std::min(window.x.stride, window.x.taps) *
+                      window.channels * kWordBytes);
+    const int64_t step = kGroupsInStep * group;
+    const int64_t columns = RoundUp(
+        EqualPart(window.x.output, std::max(2 * step, pixels / least_rows),
+                  height < threads ? threads : 1),
+        step);
     const int64_t rows =
-        std::max<int64_t>(pixels / columns / kLeastRows, 1) * kLeastRows;
-    return {window, std::min(rows, DivideUp(height, threads)), columns};
+        std::max(pixels / std::min(columns, window.x.output), least_rows);
+    return {window, EqualPart(height, rows, threads), columns};
   }
 
-  void RunTile(const Plan& plan, const Tile& tile, const std::byte* input,
+  void RunTile(const Plan& plan, const Tile& tile,
                const KernelContext& context) const {
     const int64_t channels = weights_.outputs;
-    const int64_t width = tile.columns * channels;
-    const int64_t output_stride = context.output().dims[2] * channels;
-    const int64_t first_output = tile.first_pixel * channels;
-    const bool in_place = arithmetic_.is_float();
+    const OutputBlock block = {.image = tile.image,
+                               .first = tile.first_pixel * channels,
+                               .rows = tile.rows,
+                               .width = tile.columns * channels,
+                               .stride = plan.tiling.width() * channels};
+    std::byte* memory =
+        TileMemory(plan.staging.bytes() + arithmetic_->SumBytes(block.size()));
+    std::byte* sums = memory + plan.staging.bytes();
+    for (int plane = 0; plane < arithmetic_->traits().planes; ++plane) {
+      const LayerInput input = arithmetic_->Input(context, tile.image, plane);
+      const std::byte* staged =
+          plan.staging.Stage(target_, input.data, input.encoding, tile, memory);
+      const SumStore store = arithmetic_->StoreFor(context, block, sums, plane);
+      for (int64_t row = 0; row < tile.rows; ++row) {
+        SumPixels(plan, staged + row * plan.staging.row_stride(), tile.columns,
+                  store.From(row, 0));
+      }
+    }
+    arithmetic_->Finish(context, block, sums);
+  }
 
-    std::byte* memory = TileMemory(
-        plan.staging.bytes() + (in_place ? 0 : tile.rows * width * kWordBytes));
-    std::byte* sums = in_place
-                          ? context.output().data + first_output * sizeof(float)
-                          : memory + plan.staging.bytes();
-    Depthwise(
-        target_, word_,
-        {.input = plan.staging.Stage(
-             target_, input, arithmetic_.InputEncoding(context, tile.image),
-             tile, memory),
-         .input_stride = plan.staging.row_stride(),
-         .taps = plan.taps,
-         .rows = tile.rows,
-         .width = width,
-         .weights = tables_.as(),
-         .biases = biases_.as(),
-         .channels = channels,
-         .table_size = table_size_,
-         .output = sums,
-         .output_stride = in_place ? output_stride : width,
-         .min = arithmetic_.clamp().min,
-         .max = arithmetic_.clamp().max});
-    if (in_place) return;
-    arithmetic_.Finish(context, reinterpret_cast<const int32_t*>(sums),
-                       {.image = tile.image,
-                        .first = first_output,
-                        .rows = tile.rows,
-                        .width = width,
-                        .stride = output_stride});
+  void SumPixels(const Plan& plan, const std::byte* staged, int64_t pixels,
+                 SumStore store) const {
+    const int64_t width = plan.group * weights_.outputs;
+    store.stride = store.residual_stride = width;
+    DepthwiseTask task = {
+        .filter = tables_.filter(),
+        .input = staged,
+        .input_stride = plan.group * plan.staging.column_stride(),
+        .taps = plan.taps,
+        .rows = pixels / plan.group,
+        .width = width,
+        .store = store};
+    Depthwise(target_, arithmetic_->traits().word, task);
+    if (pixels % plan.group == 0) return;
+    task.input += task.rows * task.input_stride;
+    task.store = store.From(task.rows, 0);
+    task.rows = 1;
+    task.width = pixels % plan.group * weights_.outputs;
+    Depthwise(target_, arithmetic_->traits().word, task);
   }
 
   Target target_;
   Weights weights_;
-  Word word_;
-  int64_t taps_;
-  int64_t table_size_;
-  AlignedBytes tables_;
-  AlignedBytes biases_;
-  Arithmetic arithmetic_;
+  std::unique_ptr<const Arithmetic> arithmetic_;
+  DepthwiseTables tables_;
+};
+
+// Reads floats where they lie, for the usual windows.
+class SlidingLayer {
+ public:
+  struct Plan {
+    int threads;
+    Window window;
+    Tiling tiling;
+  };
+
+  SlidingLayer(const NodeView& node, const Weights& weights, Target target)
+      : target_(target),
+        weights_(weights),
+        stride_(PlanarWindowOf(node).axes[1].stride),
+        arithmetic_(MakeArithmetic(node, weights, target)),
+        tables_(weights, arithmetic_->traits()) {}
+
+  Plan MakePlan(const Operands& operands, int available_threads) const {
+    // Bounds the memory for a tile's sums, and how long a task takes.
+    constexpr int64_t kSumsInTile = 1 << 13;
+    constexpr int64_t kPixelsInStep = 8;
+    const Window window = WindowOf(weights_, operands);
+    const int threads = tables_.ThreadsFor(operands, available_threads);
+    const int64_t pixels =
+        RoundUp(DivideUp(kSumsInTile, window.channels), kPixelsInStep);
+    return {
+        threads, window,
+        Tiling(window,
+               EqualPart(window.y.output, pixels / window.x.output, threads),
+               pixels)};
+  }
+
+  absl::Status Run(const Plan& plan, KernelContext& context) const {
+    return ForEachTask(context, plan.threads, plan.tiling.count(),
+                       [&](int64_t task) {
+                         RunTile(plan.window, plan.tiling[task], context);
+                       });
+  }
+
+ private:
+  void RunTile(const Window& window, const Tile& tile,
+               const KernelContext& context) const {
+    const auto& [batch, y, x, channels] = window;
+    const OutputBlock block = {.image = tile.image,
+                               .first = tile.first_pixel * channels,
+                               .rows = tile.rows * tile.columns,
+                               .width = channels,
+                               .stride = channels};
+    std::byte* sums = TileMemory(arithmetic_->SumBytes(block.size()));
+    const SumStore store = arithmetic_->StoreFor(context, block, sums, 0);
+    const float* image = context.input(kLayerInput).as<const float>() +
+                         tile.image * y.input * x.input * channels;
+    for (int64_t row = 0; row < tile.rows; ++row) {
+      const Axis::Taps taps = y.TapsInside(tile.y + row);
+      SlideDepthwise(
+          target_,
+          {.filter = tables_.filter(taps.first * x.taps),
+           .input = image + taps.position * x.input * channels,
+           .rows = taps.count,
+           .row_stride = std::min(y.dilation, y.input) * x.input * channels,
+           .input_width = x.input,
+           .taps = x.taps,
+           .stride = stride_,
+           .pad = x.pad - tile.x * stride_,
+           .output_width = tile.columns,
+           .store = store.From(row * tile.columns, 0)});
+    }
+    arithmetic_->Finish(context, block, sums);
+  }
+
+  Target target_;
+  Weights weights_;
+  int64_t stride_;
+  std::unique_ptr<const Arithmetic> arithmetic_;
+  DepthwiseTables tables_;
 };
 
 }  // namespace
@@ -149,7 +298,12 @@ class DepthwiseLayer {
 std::unique_ptr<Kernel> MakeDepthwiseLayer(const NodeView& node,
                                            const Weights& weights,
                                            Target target) {
-  return MakeKernel(DepthwiseLayer(node, weights, target));
+  const WindowAxis x = PlanarWindowOf(node).axes[1];
+  if (weights.is_float() && x.dilation == 1 &&
+      CanSlideDepthwise(target, weights.width, x.stride, weights.outputs)) {
+    return MakeKernel(SlidingLayer(node, weights, target));
+  }
+  return MakeKernel(StagedLayer(node, weights, target));
 }
 
 }  // namespace assay::cpu

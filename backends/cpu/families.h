@@ -19,6 +19,8 @@ struct KernelEntry {
 extern const KernelEntry kConvolutionKernel;
 extern const KernelEntry kFullyConnectedKernel;
 extern const KernelEntry kConstantMatMulKernel;
+extern const KernelEntry kIntegerConvolutionKernel;
+extern const KernelEntry kIntegerMatMulKernel;
 extern const KernelEntry kMatMulKernel;
 extern const KernelEntry kTransposeConvolutionKernel;
 extern const KernelEntry kPoolKernel;

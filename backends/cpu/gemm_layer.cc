@@ -11,7 +11,6 @@
 #include "backends/cpu/staging.h"
 #include "backends/cpu/tiled_product.h"
 #include "backends/cpu/tuned_kernel.h"
-#include "validator/ir/attributes/convolution.h"
 
 namespace assay::cpu {
 namespace {
@@ -28,7 +27,7 @@ constexpr int64_t kMaxPanelsInTask = 64;
 
 bool JoinsTaps(const NodeView& node, const Weights& weights) {
   return weights.width > 1 && weights.groups == 1 &&
-         node.attrs<ConvAttributes>().window.axes[1].dilation == 1;
+         PlanarWindowOf(node).axes[1].dilation == 1;
 }
 
 class GemmLayer {
@@ -44,17 +43,18 @@ class GemmLayer {
   GemmLayer(const NodeView& node, const Weights& weights, Target target)
       : target_(target),
         weights_(weights),
-        filter_(target, weights, JoinsTaps(node, weights), InputOffset(node)),
-        arithmetic_(node, weights, filter_.word(), target) {}
+        arithmetic_(MakeArithmetic(node, weights, target)),
+        filter_(target, weights, arithmetic_->traits(),
+                JoinsTaps(node, weights)) {}
 
   size_t ScratchBytes(const Operands& operands) const {
-    return arithmetic_.ScratchBytes(operands);
+    return arithmetic_->ScratchBytes(operands);
   }
 
   Plan MakePlan(const Operands& operands, int available_threads) const {
     Window window = WindowOf(weights_, operands);
     if (window.y.is_identity() && window.x.is_identity() &&
-        (window.batch == 1 || !arithmetic_.varies_by_image())) {
+        (window.batch == 1 || !arithmetic_->traits().varies_by_image)) {
       window = WindowOverRows(window.output_pixels(), window.channels);
     }
     const int threads =
@@ -68,15 +68,16 @@ class GemmLayer {
         EqualPart(panels, kMaxPanelsInTask, splits_filter ? threads : 1);
 
     return {.threads = threads,
-            .product = TiledProduct(window, filter_, TilePixels(window),
-                                    splits_filter ? 1 : threads),
+            .product =
+                TiledProduct(window, filter_, operands.input(kLayerInput).dtype,
+                             TilePixels(window), splits_filter ? 1 : threads),
             .parts = DivideUp(panels, panels_in_part),
             .panels_in_part = panels_in_part};
   }
 
   absl::Status Run(const Plan& plan, KernelContext& context) const {
     const int64_t tiles = plan.product.tiling.count();
-    const std::byte* input = arithmetic_.PrepareInput(context);
+    arithmetic_->Prepare(context);
     return ForEachTask(
         context, plan.threads, plan.parts * tiles, [&](int64_t task) {
           const auto rest = std::span(filter_.panels())
@@ -84,7 +85,7 @@ class GemmLayer {
           RunTile(
               plan, plan.product.tiling[task % tiles],
               rest.first(std::min<size_t>(rest.size(), plan.panels_in_part)),
-              input, context);
+              context);
         });
   }
 
@@ -95,49 +96,42 @@ class GemmLayer {
 
   int64_t TilePixels(const Window& window) const {
     return std::max(kTileBytes / (window.fresh_pixels() * PixelBytes(window) +
-                                  weights_.outputs * kWordBytes),
+                                  arithmetic_->SumBytes(weights_.outputs)),
                     filter_.bytes() <= kSmallFilterBytes
                         ? kLeastPixels
                         : kLeastPixelsOfLargeFilter);
   }
 
   void RunTile(const Plan& plan, const Tile& tile,
-               std::span<const Panel> panels, const std::byte* input,
+               std::span<const Panel> panels,
                const KernelContext& context) const {
     const Staging& staging = plan.product.staging;
-    const int64_t pixels = tile.rows * tile.columns;
     const int64_t first_column = panels.front().first_column;
-    const int64_t columns =
-        panels.back().first_column + panels.back().columns - first_column;
-    const int64_t first_output =
-        tile.first_pixel * weights_.outputs + first_column;
-    const bool in_place = arithmetic_.is_float();
-
-    std::byte* memory = TileMemory(
-        staging.bytes() + (in_place ? 0 : pixels * columns * kWordBytes));
-    const std::byte* staged = staging.Stage(
-        target_, input, arithmetic_.InputEncoding(context, tile.image), tile,
-        memory);
-    std::byte* sums = in_place
-                          ? context.output().data + first_output * sizeof(float)
-                          : memory + staging.bytes();
-    filter_.Multiply(
-        panels,
-        {staged, std::span(plan.product.rows).first(pixels), plan.product.runs},
-        sums, in_place ? weights_.outputs : columns, arithmetic_.clamp());
-    if (in_place) return;
-    arithmetic_.Finish(context, reinterpret_cast<const int32_t*>(sums),
-                       {.image = tile.image,
-                        .first = first_output,
-                        .rows = pixels,
-                        .width = columns,
-                        .stride = weights_.outputs});
+    const OutputBlock block = {
+        .image = tile.image,
+        .first = tile.first_pixel * weights_.outputs + first_column,
+        .rows = tile.rows * tile.columns,
+        .width =
+            panels.back().first_column + panels.back().columns - first_column,
+        .stride = weights_.outputs};
+    std::byte* memory =
+        TileMemory(staging.bytes() + arithmetic_->SumBytes(block.size()));
+    std::byte* sums = memory + staging.bytes();
+    for (int plane = 0; plane < arithmetic_->traits().planes; ++plane) {
+      const LayerInput input = arithmetic_->Input(context, tile.image, plane);
+      filter_.Multiply(
+          panels,
+          {staging.Stage(target_, input.data, input.encoding, tile, memory),
+           std::span(plan.product.rows).first(block.rows), plan.product.runs},
+          arithmetic_->StoreFor(context, block, sums, plane));
+    }
+    arithmetic_->Finish(context, block, sums);
   }
 
   Target target_;
   Weights weights_;
+  std::unique_ptr<const Arithmetic> arithmetic_;
   PackedFilter filter_;
-  Arithmetic arithmetic_;
 };
 
 }  // namespace

@@ -4,19 +4,28 @@
 #include <mutex>
 
 #include "backends/cpu/families.h"
+#include "validator/ir/attributes/convolution.h"
 #include "validator/ir/attributes/matrix.h"
 
 namespace assay::cpu {
 namespace {
 
+// A single channel with a wide window is better off as dot products.
+bool IsDepthwise(const Weights& weights) {
+  constexpr int64_t kWideWindow = 32;
+  return weights.channels == 1 && weights.groups == weights.outputs &&
+         !(weights.is_float() && weights.groups == 1 &&
+           weights.width >= kWideWindow);
+}
+
 std::unique_ptr<Kernel> CompileForChannels(const NodeView& node,
                                            int64_t channels, Target target) {
   const Weights weights = WeightsOf(node, channels);
-  if (weights.channels == 1 && weights.groups == weights.outputs) {
+  if (IsDepthwise(weights)) {
     return MakeDepthwiseLayer(node, weights, target);
   }
-  if (SuitsWinograd(node, weights))
-    return MakeWinogradLayer(node, weights, target);
+  if (const std::optional<PatchShape> shape = BestPatchShape(node, weights))
+    return MakeWinogradLayer(node, weights, *shape, target);
   return MakeGemmLayer(node, weights, target);
 }
 
@@ -50,7 +59,8 @@ std::unique_ptr<Kernel> CompileConvolution(const NodeView& node,
   const Shape& input = node.input(0).shape;
   const int64_t channels =
       input.has_rank() ? input.dims().back().value_or(0) : 0;
-  if (channels == 0) return std::make_unique<LateConvolution>(node, target);
+  if (channels == 0 && node.attrs<ConvAttributes>().groups == 0)
+    return std::make_unique<LateConvolution>(node, target);
   return CompileForChannels(node, channels, target);
 }
 
@@ -80,5 +90,9 @@ const KernelEntry kFullyConnectedKernel = {
     OpKind::kFullyConnected, SupportsFullyConnected, CompileFullyConnected};
 const KernelEntry kConstantMatMulKernel = {
     OpKind::kMatMul, SupportsConstantMatMul, CompileFullyConnected};
+const KernelEntry kIntegerConvolutionKernel = {
+    OpKind::kIntegerConv, SupportsConvolution, CompileConvolution};
+const KernelEntry kIntegerMatMulKernel = {
+    OpKind::kIntegerMatMul, SupportsConstantMatMul, CompileFullyConnected};
 
 }  // namespace assay::cpu

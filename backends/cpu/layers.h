@@ -2,8 +2,10 @@
 #define ASSAY_BACKENDS_CPU_LAYERS_H_
 
 #include <memory>
+#include <optional>
 
 #include "backends/cpu/simd/target.h"
+#include "backends/cpu/simd/winograd.h"
 #include "backends/cpu/weights.h"
 #include "backends/kernel.h"
 
@@ -20,11 +22,12 @@ std::unique_ptr<Kernel> MakeDepthwiseLayer(const NodeView& node,
                                            const Weights& weights,
                                            Target target);
 
-// Whether MakeWinogradLayer() takes a convolution, and is the fastest way.
-bool SuitsWinograd(const NodeView& node, const Weights& weights);
+// The patches that make a convolution fastest, unless it is best without.
+std::optional<PatchShape> BestPatchShape(const NodeView& node,
+                                         const Weights& weights);
 std::unique_ptr<Kernel> MakeWinogradLayer(const NodeView& node,
                                           const Weights& weights,
-                                          Target target);
+                                          PatchShape shape, Target target);
 
 }  // namespace assay::cpu
 

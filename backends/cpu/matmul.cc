@@ -16,6 +16,7 @@ namespace {
 
 // Bounds the offsets that a plan holds, and how long a task takes.
 constexpr int64_t kRowsInTask = 480;
+constexpr int64_t kFewRows = 24;
 
 Extents LeadingDims(const TensorView& stack) {
   return {stack.dims.begin(), stack.dims.end() - 2};
@@ -88,10 +89,8 @@ class MatMulLayer {
   const float* Pack(const Plan& plan, const float* matrix, int64_t column,
                     int64_t columns) const {
     const int64_t width = PanelWidth(target_, columns);
-    auto* panel = reinterpret_cast<float*>(
-        TileMemory((1 + plan.depth) * width * kWordBytes));
-    std::fill_n(panel, width, 0);
-    float* weights = panel + width;
+    auto* weights =
+        reinterpret_cast<float*>(TileMemory(plan.depth * width * kWordBytes));
     if (attrs_.transpose_b) {
       for (int64_t k = 0; k < plan.depth; ++k) {
         for (int64_t i = 0; i < columns; ++i)
@@ -105,7 +104,7 @@ class MatMulLayer {
            .inner = {plan.depth, plan.columns * kWordBytes, width * kWordBytes},
            .width = columns});
     }
-    return panel;
+    return weights;
   }
 
   void Multiply(const Plan& plan, const Operands& operands, int64_t matrix,
@@ -114,6 +113,10 @@ class MatMulLayer {
     const int64_t columns = std::min(panel_columns_, plan.columns - column);
     const float* b = operands.input(1).as<const float>() +
                      source.b * plan.depth * plan.columns;
+    // Few rows do not repay a copy. The kernel reads whole vectors.
+    const int64_t width = PanelWidth(target_, columns);
+    const bool in_place = !attrs_.transpose_b && width == columns &&
+                          (plan.rows <= kFewRows || plan.columns == width);
     Gemm(target_, Word::kFloat,
          {.input = operands.input(0).data +
                    (source.a * plan.rows * plan.depth + row * RowStride(plan)) *
@@ -122,11 +125,12 @@ class MatMulLayer {
                       .first(std::min(kRowsInTask, plan.rows - row)),
           .runs = plan.runs,
           .run_words = attrs_.transpose_a ? 1 : plan.depth,
-          .panel = Pack(plan, b, column, columns),
           .columns = columns,
-          .output = operands.output().as<float>() +
-                    (matrix * plan.rows + row) * plan.columns + column,
-          .output_stride = plan.columns});
+          .weights = in_place ? b + column : Pack(plan, b, column, columns),
+          .weights_stride = in_place ? plan.columns : width,
+          .store = {operands.output().as<float>() +
+                        (matrix * plan.rows + row) * plan.columns + column,
+                    plan.columns}});
   }
 
   Target target_;

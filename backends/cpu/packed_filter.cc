@@ -6,31 +6,26 @@
 #include "backends/cpu/tasks.h"
 
 namespace assay::cpu {
-namespace {
-
-Word WordFor(Target target, const Weights& weights) {
-  if (weights.is_float()) return Word::kFloat;
-  // With any other zero point, a weight takes nine bits.
-  const int32_t middle = weights.dtype == DataType::kUint8 ? 128 : 0;
-  return target == Target::kAvx512Vnni && weights.zero_point == middle
-             ? Word::kQuad
-             : Word::kPair;
-}
-
-}  // namespace
 
 PackedFilter::PackedFilter(Target target, const Weights& weights,
-                           bool joins_taps, int32_t input_offset)
+                           const Arithmetic::Traits& traits, bool joins_taps)
     : target_(target),
-      word_(WordFor(target, weights)),
+      word_(traits.word),
       filter_width_(weights.width),
       taps_per_run_(joins_taps ? weights.width : 1),
       runs_(weights.taps() / taps_per_run_),
-      run_words_(DivideUp(
-          taps_per_run_ * weights.channels * ElementBytes(word_), kWordBytes)),
+      run_words_(
+          DivideUp(taps_per_run_ * weights.channels, ElementsInWord(word_))),
+      has_whole_words_(
+          taps_per_run_ * weights.channels % ElementsInWord(word_) == 0),
+      has_dense_columns_(word_ == Word::kFloat &&
+                         SuitsDotProducts(target,
+                                          weights.outputs / weights.groups,
+                                          runs_, run_words_)),
       work_((runs_ * run_words_ + kElementWork) * weights.outputs) {
   const int64_t group_outputs = weights.outputs / weights.groups;
-  const int64_t max_columns = MaxPanelColumns(target);
+  const int64_t max_columns = has_dense_columns_ ? 1 : MaxPanelColumns(target);
+  const int64_t group_bytes = weights.channels * ElementBytes(word_);
   int64_t bytes = 0;
   for (int64_t group = 0; group < weights.groups; ++group) {
     for (int64_t column = 0; column < group_outputs; column += max_columns) {
@@ -38,24 +33,24 @@ PackedFilter::PackedFilter(Target target, const Weights& weights,
       panels_.push_back(
           {.first_column = group * group_outputs + column,
            .columns = columns,
-           .input_offset = group * weights.channels * ElementBytes(word_),
+           .width = has_dense_columns_ ? 1 : PanelWidth(target, columns),
+           .input_offset =
+               group % (weights.groups / weights.passes) * group_bytes,
            .weights_offset = bytes});
-      bytes +=
-          (1 + runs_ * run_words_) * PanelWidth(target, columns) * kWordBytes;
+      bytes += (1 + runs_ * run_words_) * panels_.back().width * kWordBytes;
     }
   }
   data_ = AlignedBytes(bytes);
   for (const Panel& panel : panels_) {
-    const int64_t width = PanelWidth(target, panel.columns);
     switch (word_) {
       case Word::kFloat:
-        Pack<float>(weights, panel, width, 0);
+        Pack<float>(weights, panel, 0);
         break;
       case Word::kPair:
-        Pack<int16_t>(weights, panel, width, 0);
+        Pack<int16_t>(weights, panel, 0);
         break;
       case Word::kQuad:
-        Pack<int8_t>(weights, panel, width, input_offset);
+        Pack<int8_t>(weights, panel, traits.input_offset);
         break;
     }
   }
@@ -63,14 +58,16 @@ PackedFilter::PackedFilter(Target target, const Weights& weights,
 
 template <typename Element>
 void PackedFilter::Pack(const Weights& weights, const Panel& panel,
-                        int64_t width, int32_t input_offset) {
+                        int32_t input_offset) {
   constexpr bool kIsFloat = std::is_same_v<Element, float>;
   constexpr int64_t kPerWord = kWordBytes / sizeof(Element);
   // Integer sums wrap.
   using Sum = std::conditional_t<kIsFloat, float, uint32_t>;
+  const int64_t width = panel.width;
   std::byte* data = data_.as() + panel.weights_offset;
   for (int64_t column = 0; column < panel.columns; ++column) {
     const int64_t output = panel.first_column + column;
+    const int32_t zero_point = weights.ZeroPoint(output);
     Sum bias = weights.Bias<Sum>(output);
     for (int64_t tap = 0; tap < weights.taps(); ++tap) {
       Element* run =
@@ -84,7 +81,7 @@ void PackedFilter::Pack(const Weights& weights, const Panel& panel,
         if constexpr (kIsFloat) {
           packed = weights.Float(from);
         } else {
-          packed = static_cast<Element>(weights.Integer(from));
+          packed = static_cast<Element>(weights.Stored(from) - zero_point);
           bias -= packed * input_offset;
         }
       }
@@ -94,21 +91,25 @@ void PackedFilter::Pack(const Weights& weights, const Panel& panel,
 }
 
 void PackedFilter::Multiply(std::span<const Panel> panels, const Input& input,
-                            std::byte* sums, int64_t stride,
-                            reference::FloatRange clamp) const {
+                            const SumStore& store) const {
   for (const Panel& panel : panels) {
-    Gemm(target_, word_,
-         {.input = input.data + panel.input_offset,
-          .rows = input.rows,
-          .runs = input.runs,
-          .run_words = run_words_,
-          .panel = data_.as() + panel.weights_offset,
-          .columns = panel.columns,
-          .output = sums + (panel.first_column - panels.front().first_column) *
-                               kWordBytes,
-          .output_stride = stride,
-          .min = clamp.min,
-          .max = clamp.max});
+    const std::byte* data = data_.as() + panel.weights_offset;
+    const GemmTask task = {
+        .input = input.data + panel.input_offset,
+        .rows = input.rows,
+        .runs = input.runs,
+        .run_words = run_words_,
+        .columns = panel.columns,
+        .biases = data,
+        .weights = data + panel.width * kWordBytes,
+        .weights_stride = panel.width,
+        .next_weights = &panel == &panels_.back()
+                            ? nullptr
+                            : data_.as() + (&panel + 1)->weights_offset,
+        .store =
+            store.From(0, panel.first_column - panels.front().first_column)};
+    has_dense_columns_ ? DotProducts(target_, task)
+                       : Gemm(target_, word_, task);
   }
 }
 

@@ -5,11 +5,11 @@
 #include <span>
 #include <vector>
 
+#include "backends/cpu/arithmetic.h"
 #include "backends/cpu/memory.h"
 #include "backends/cpu/simd/gemm.h"
 #include "backends/cpu/staging.h"
 #include "backends/cpu/weights.h"
-#include "backends/reference/quantized_math.h"
 
 namespace assay::cpu {
 
@@ -17,6 +17,8 @@ namespace assay::cpu {
 struct Panel {
   int64_t first_column;
   int64_t columns;
+  // With the padding.
+  int64_t width;
   // In bytes: of the group within a staged pixel, and of the packed weights.
   int64_t input_offset;
   int64_t weights_offset;
@@ -26,10 +28,9 @@ struct Panel {
 class PackedFilter {
  public:
   // With `joins_taps`, each row of the filter is one run, which keeps the
-  // microkernel busy when channels are few. `input_offset` is what staged 8-bit
-  // inputs hold for a real 0 if they are not widened.
-  PackedFilter(Target target, const Weights& weights, bool joins_taps,
-               int32_t input_offset);
+  // microkernel busy when channels are few.
+  PackedFilter(Target target, const Weights& weights,
+               const Arithmetic::Traits& traits, bool joins_taps);
 
   Word word() const { return word_; }
 
@@ -38,9 +39,11 @@ class PackedFilter {
   // Of one output pixel, for ThreadsFor().
   double work() const { return work_; }
 
-  Adjacent adjacent() const {
-    return taps_per_run_ > 1 ? Adjacent::kTaps : Adjacent::kOutputs;
+  StagedForm form() const {
+    return {word_, taps_per_run_ > 1 ? Adjacent::kTaps : Adjacent::kOutputs};
   }
+  // No run ends inside a word.
+  bool has_whole_words() const { return has_whole_words_; }
   // The offset of each run.
   std::vector<int64_t> Runs(const Staging& staging) const;
 
@@ -50,15 +53,13 @@ class PackedFilter {
     std::span<const int64_t> rows;
     std::span<const int64_t> runs;
   };
-  // `sums` starts at the first column of `panels`, which follow each other.
+  // `store` starts at the first column of `panels`, which are part of panels().
   void Multiply(std::span<const Panel> panels, const Input& input,
-                std::byte* sums, int64_t stride,
-                reference::FloatRange clamp) const;
+                const SumStore& store) const;
 
  private:
   template <typename Element>
-  void Pack(const Weights& weights, const Panel& panel, int64_t width,
-            int32_t input_offset);
+  void Pack(const Weights& weights, const Panel& panel, int32_t input_offset);
 
   Target target_;
   Word word_;
@@ -66,6 +67,9 @@ class PackedFilter {
   int64_t taps_per_run_;
   int64_t runs_;
   int64_t run_words_;
+  bool has_whole_words_;
+  // Each panel is one column, for DotProducts().
+  bool has_dense_columns_;
   double work_;
   std::vector<Panel> panels_;
   AlignedBytes data_;

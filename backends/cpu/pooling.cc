@@ -93,6 +93,8 @@ class PoolLayer {
 absl::Status SupportsPool(const NodeView& node) {
   const auto& attrs = node.attrs<PoolAttributes>();
   RETURN_IF_ERROR(SupportsWindow(attrs.window));
+  if (attrs.window.axes.size() != 2 || attrs.window.may_overhang())
+    return Decline("it takes no such window");
   for (const WindowAxis& axis : attrs.window.axes) {
     if (axis.dilation != 1 || axis.pad_before != 0 || axis.pad_after != 0) {
       return Decline("it takes no dilation or explicit padding");

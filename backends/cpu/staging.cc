@@ -8,16 +8,30 @@
 
 namespace assay::cpu {
 
-Staging::Staging(const Window& window, int64_t rows, int64_t columns, Word word,
-                 Adjacent adjacent)
-    : window_(window),
+namespace {
+
+Window Stacked(Window window, int64_t rows_in_word) {
+  window.y.taps = DivideUp(window.y.taps, rows_in_word);
+  window.y.dilation = window.y.taps > 1 ? window.y.dilation * rows_in_word : 1;
+  return window;
+}
+
+}  // namespace
+
+Staging::Staging(const Window& window, int64_t rows, int64_t columns,
+                 StagedForm form)
+    : source_y_(window.y),
+      stacks_rows_(form.stacks_rows),
+      window_(stacks_rows_ ? Stacked(window, ElementsInWord(form.word))
+                           : window),
       rows_(rows),
       columns_(columns),
-      word_(word),
-      y_(ByPhase(window.y, rows)),
-      x_(adjacent == Adjacent::kTaps ? Dense(window.x, columns)
-                                     : ByPhase(window.x, columns)),
-      pixel_bytes_(window.channels * ElementBytes(word)),
+      word_(form.word),
+      y_(ByPhase(window_.y, rows)),
+      x_(form.adjacent == Adjacent::kTaps ? Dense(window.x, columns)
+                                          : ByPhase(window.x, columns)),
+      pixel_bytes_(window.channels *
+                   (stacks_rows_ ? kWordBytes : ElementBytes(word_))),
       row_bytes_(x_.segments * x_.length * pixel_bytes_) {}
 
 Staging::Layout Staging::Dense(const Axis& axis, int64_t outputs) {
@@ -45,9 +59,7 @@ Staging::Layout Staging::ByPhase(const Axis& axis, int64_t outputs) {
 }
 
 void Staging::AvoidCopy() {
-  if (word_ != Word::kFloat || window_.y.reads_padding() ||
-      window_.x.reads_padding())
-    return;
+  if (window_.y.reads_padding() || window_.x.reads_padding()) return;
   copies_ = false;
   y_ = Dense(window_.y, rows_);
   x_ = Dense(window_.x, columns_);
@@ -55,9 +67,9 @@ void Staging::AvoidCopy() {
 }
 
 int64_t Staging::bytes() const {
-  return copies_
-             ? RoundUp(y_.segments * y_.length * row_bytes_, kTensorAlignment)
-             : 0;
+  if (!copies_) return 0;
+  return RoundUp(y_.segments * y_.length * row_bytes_, kTensorAlignment) +
+         (stacks_rows_ ? 4 * kMaxVectorBytes : 0);
 }
 
 std::vector<int64_t> Staging::PixelOffsets() const {
@@ -118,13 +130,18 @@ void Staging::Pad(const Segment& rows, const Segment& columns, int value,
 const std::byte* Staging::Stage(Target target, const std::byte* input,
                                 ByteEncoding encoding, const Tile& tile,
                                 std::byte* memory) const {
-  const int64_t channels = window_.channels;
-  const int64_t input_pixel =
-      channels * (word_ == Word::kFloat ? sizeof(float) : 1);
-  const int64_t input_row = window_.x.input * input_pixel;
-  const std::byte* image = input + tile.image * window_.y.input * input_row;
+  const std::byte* image = input + tile.image * window_.y.input *
+                                       window_.x.input * input_pixel_bytes();
   if (!copies_) return image + tile.y * row_stride() + tile.x * column_stride();
+  stacks_rows_ ? Stack(target, image, encoding, tile, memory)
+               : Copy(target, image, encoding, tile, memory);
+  return memory;
+}
 
+void Staging::Copy(Target target, const std::byte* image, ByteEncoding encoding,
+                   const Tile& tile, std::byte* memory) const {
+  const int64_t input_pixel = input_pixel_bytes();
+  const int64_t input_row = window_.x.input * input_pixel;
   for (int64_t j = 0; j < y_.segments; ++j) {
     const Segment rows = Clip(window_.y, y_, j, tile.y, rows_ - tile.rows);
     for (int64_t i = 0; i < x_.segments; ++i) {
@@ -138,20 +155,53 @@ const std::byte* Staging::Stage(Target target, const std::byte* input,
           .to = to + rows.before * row_bytes_ + columns.before * pixel_bytes_,
           .outer = {rows.inside, y_.input_step * input_row, row_bytes_},
           .inner = {columns.inside, x_.input_step * input_pixel, pixel_bytes_},
-          .width = channels};
+          .width = window_.channels};
       CopyRows(target, word_, encoding, copy);
     }
   }
-  return memory;
 }
 
-Tiling LimitStaging(const Window& window, Tiling tiling, Word word,
-                    Adjacent adjacent) {
+// Goes through memory in order, since StackRows() writes past its end.
+void Staging::Stack(Target target, const std::byte* image,
+                    ByteEncoding encoding, const Tile& tile,
+                    std::byte* memory) const {
+  const int64_t channels = window_.channels;
+  const int64_t depth = std::min(ElementsInWord(word_), source_y_.taps);
+  const bool is_dense = x_.input_step == 1;
+  for (int64_t j = 0; j < y_.segments; ++j) {
+    int64_t top =
+        tile.y * window_.y.stride + j * window_.y.dilation - window_.y.pad;
+    for (int64_t row = 0; row < y_.length - (rows_ - tile.rows);
+         ++row, top += y_.input_step) {
+      for (int64_t i = 0; i < x_.segments; ++i) {
+        const Segment columns =
+            Clip(window_.x, x_, i, tile.x, columns_ - tile.columns);
+        std::byte* to = memory + (j * y_.length + row) * row_bytes_ +
+                        i * x_.length * pixel_bytes_;
+        RowStack stack = {
+            .count = is_dense ? 1 : columns.inside,
+            .width = is_dense ? columns.inside * channels : channels,
+            .stride = x_.input_step * channels};
+        for (int64_t k = 0; k < depth && columns.inside > 0; ++k) {
+          const int64_t y = top + k * source_y_.dilation;
+          if (y >= 0 && y < source_y_.input)
+            stack.rows[k] =
+                image + (y * window_.x.input + columns.first) * channels;
+        }
+        StackRows(target, word_, encoding, stack,
+                  to + columns.before * pixel_bytes_);
+        Pad({.inside = 1}, columns,
+            word_ == Word::kQuad ? encoding.zero_point : 0, to);
+      }
+    }
+  }
+}
+
+Tiling LimitStaging(const Window& window, Tiling tiling, StagedForm form) {
   constexpr int64_t kMaxBytes = 1 << 20;
-  while (
-      tiling.rows() * tiling.columns() > 1 &&
-      Staging(window, tiling.rows(), tiling.columns(), word, adjacent).bytes() >
-          kMaxBytes) {
+  while (tiling.rows() * tiling.columns() > 1 &&
+         Staging(window, tiling.rows(), tiling.columns(), form).bytes() >
+             kMaxBytes) {
     tiling = tiling.rows() > 1
                  ? Tiling(window, tiling.rows() / 2, tiling.columns())
                  : Tiling(window, 1, tiling.columns() / 2);

@@ -18,6 +18,15 @@ enum class Adjacent : uint8_t {
   kOutputs,
 };
 
+// How a microkernel wants its input.
+struct StagedForm {
+  Word word;
+  Adjacent adjacent;
+  // Each channel of a pixel takes a whole word, whose further elements are what
+  // the taps below read. The staged window has that many times fewer rows.
+  bool stacks_rows = false;
+};
+
 // Copies what one tile reads into a thread's own memory, with the padding
 // written out and the elements in the form that the microkernel multiplies.
 // There, every tap of every pixel is at a fixed offset, so microkernels have no
@@ -28,11 +37,10 @@ enum class Adjacent : uint8_t {
 class Staging {
  public:
   // For tiles of at most `rows` by `columns`.
-  Staging(const Window& window, int64_t rows, int64_t columns, Word word,
-          Adjacent adjacent);
+  Staging(const Window& window, int64_t rows, int64_t columns, StagedForm form);
 
-  // Reads the input where it lies instead, if it needs no padding and no
-  // conversion. Only for kernels that read nothing past a pixel's channels.
+  // Reads the input where it lies instead, if it needs no padding. Only for
+  // input that needs no conversion, and kernels that read nothing past a pixel.
   void AvoidCopy();
 
   // A multiple of kTensorAlignment.
@@ -79,13 +87,24 @@ class Staging {
     int64_t first;
   };
 
+  int64_t input_pixel_bytes() const {
+    return window_.channels * (word_ == Word::kFloat ? kWordBytes : 1);
+  }
+
   static Layout Dense(const Axis& axis, int64_t outputs);
   static Layout ByPhase(const Axis& axis, int64_t outputs);
   static Segment Clip(const Axis& axis, const Layout& layout, int64_t segment,
                       int64_t first_output, int64_t missing_outputs);
   void Pad(const Segment& rows, const Segment& columns, int value,
            std::byte* to) const;
+  void Copy(Target target, const std::byte* image, ByteEncoding encoding,
+            const Tile& tile, std::byte* memory) const;
+  void Stack(Target target, const std::byte* image, ByteEncoding encoding,
+             const Tile& tile, std::byte* memory) const;
 
+  // The input's own. `window_` has the staged one.
+  Axis source_y_;
+  bool stacks_rows_;
   Window window_;
   int64_t rows_;
   int64_t columns_;
@@ -98,8 +117,7 @@ class Staging {
 };
 
 // `tiling`, with tiles small enough that a thread can afford to stage them.
-Tiling LimitStaging(const Window& window, Tiling tiling, Word word,
-                    Adjacent adjacent);
+Tiling LimitStaging(const Window& window, Tiling tiling, StagedForm form);
 
 }  // namespace assay::cpu
 

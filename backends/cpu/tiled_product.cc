@@ -23,12 +23,16 @@ Tiling ContiguousTiles(const Window& window, int64_t pixels, int threads) {
 }  // namespace
 
 TiledProduct::TiledProduct(const Window& window, const PackedFilter& filter,
-                           int64_t pixels, int threads)
+                           DataType input_type, int64_t pixels, int threads)
     : tiling(LimitStaging(window, ContiguousTiles(window, pixels, threads),
-                          filter.word(), filter.adjacent())),
-      staging(window, tiling.rows(), tiling.columns(), filter.word(),
-              filter.adjacent()) {
-  staging.AvoidCopy();
+                          filter.form())),
+      staging(window, tiling.rows(), tiling.columns(), filter.form()) {
+  // Unsigned bytes are what a quad holds, but its last word must not overhang.
+  if (filter.word() == Word::kFloat ||
+      (filter.word() == Word::kQuad && input_type == DataType::kUint8 &&
+       filter.has_whole_words())) {
+    staging.AvoidCopy();
+  }
   rows = staging.PixelOffsets();
   runs = filter.Runs(staging);
 }

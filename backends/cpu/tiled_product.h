@@ -14,8 +14,8 @@ namespace assay::cpu {
 // rows or part of one row, so their pixels are contiguous in the output.
 struct TiledProduct {
   // With about `pixels` in a tile, and a number of tiles that suits `threads`.
-  TiledProduct(const Window& window, const PackedFilter& filter, int64_t pixels,
-               int threads);
+  TiledProduct(const Window& window, const PackedFilter& filter,
+               DataType input_type, int64_t pixels, int threads);
 
   Tiling tiling;
   Staging staging;

@@ -3,7 +3,7 @@
 // of whose pixels holds a block of s by s outputs.
 
 #include <algorithm>
-#include <cstring>
+#include <array>
 #include <span>
 #include <vector>
 
@@ -21,24 +21,41 @@ namespace {
 constexpr int64_t kBlocksInTile = 96;
 constexpr int64_t kSumsInTile = 1 << 18;
 
-// The filter that computes one `row` of each block.
-PackedFilter PackRow(const NodeView& node, const Weights& weights, int64_t row,
-                     Target target) {
-  const std::vector<WindowAxis>& axes =
-      node.attrs<ConvAttributes>().window.axes;
-  Weights block = weights;
-  block.height = DivideUp(weights.height, axes[0].stride);
-  block.width = DivideUp(weights.width, axes[1].stride);
-  block.outputs = axes[1].stride * weights.outputs;
-  block.output_stride = block.taps() * weights.channels;
+// Of a filter's source, whose groups may lie along its input channels.
+int64_t SourceIndex(const NodeView& node, const Weights& weights,
+                    int64_t output, int64_t tap) {
+  if (node.attrs<ConvAttributes>().filter_layout !=
+      FilterLayout::kInputOutputSpatial) {
+    return weights.Index(output, tap);
+  }
+  const int64_t group_outputs = weights.outputs / weights.groups;
+  return weights.Index(output % group_outputs, tap,
+                       output / group_outputs * weights.channels);
+}
 
-  const int64_t size = ByteSize(weights.dtype, 1);
-  std::vector<std::byte> data(block.outputs * block.output_stride * size,
-                              static_cast<std::byte>(weights.zero_point));
-  std::vector<uint32_t> biases(block.outputs);
+// The filter that computes one `row` of each block.
+PackedFilter PackRow(const NodeView& node, const Weights& weights,
+                     const Arithmetic::Traits& traits, int64_t row,
+                     Target target) {
+  const std::vector<WindowAxis> axes = PlanarWindowOf(node).axes;
+  Weights block = {
+      .dtype = weights.is_float() ? DataType::kFloat32 : DataType::kInt32,
+      .outputs = axes[1].stride * weights.outputs,
+      .height = DivideUp(weights.height, axes[0].stride),
+      .width = DivideUp(weights.width, axes[1].stride),
+      .channels = weights.channels,
+      .tap_stride = weights.channels};
+  block.output_stride = block.taps() * weights.channels;
+  if (weights.groups > 1) {
+    block.passes = axes[1].stride;
+    block.groups = block.passes * weights.groups;
+  }
+  // The bits of floats, or integers less their zero point.
+  std::vector<int32_t> data(block.outputs * block.output_stride);
+  std::vector<int32_t> biases(block.outputs);
   for (int64_t output = 0; output < block.outputs; ++output) {
     const int64_t channel = output % weights.outputs;
-    biases[output] = weights.Bias<uint32_t>(channel);
+    biases[output] = weights.Bias<int32_t>(channel);
     for (int64_t tap = 0; tap < block.taps(); ++tap) {
       // Later inputs meet earlier taps.
       const int64_t y =
@@ -46,40 +63,36 @@ PackedFilter PackRow(const NodeView& node, const Weights& weights, int64_t row,
       const int64_t x = (block.width - 1 - tap % block.width) * axes[1].stride +
                         output / weights.outputs;
       if (y >= weights.height || x >= weights.width) continue;
-      std::memcpy(
-          &data[block.Index(output, tap) * size],
-          weights.data + weights.Index(channel, y * weights.width + x) * size,
-          weights.channels * size);
+      int64_t from = SourceIndex(node, weights, channel, y * weights.width + x);
+      for (int64_t c = 0; c < weights.channels;
+           ++c, from += weights.channel_stride) {
+        data[block.Index(output, tap, c)] =
+            weights.is_float()
+                ? LoadUnaligned<int32_t>(weights.data, from)
+                : weights.Stored(from) - weights.ZeroPoint(channel);
+      }
     }
   }
-  block.data = data.data();
+  block.data = reinterpret_cast<const std::byte*>(data.data());
   block.biases = reinterpret_cast<const std::byte*>(biases.data());
-  return {target, block, /*joins_taps=*/true, InputOffset(node)};
-}
-
-std::vector<PackedFilter> PackRows(const NodeView& node, const Weights& weights,
-                                   Target target) {
-  std::vector<PackedFilter> rows;
-  const int64_t count = node.attrs<ConvAttributes>().window.axes[0].stride;
-  rows.reserve(count);
-  for (int64_t row = 0; row < count; ++row)
-    rows.push_back(PackRow(node, weights, row, target));
-  return rows;
+  return {target, block, traits,
+          /*joins_taps=*/weights.groups == 1 && axes[1].dilation == 1};
 }
 
 // Block b covers the outputs from b * size - skipped on.
 struct BlockAxis {
   BlockAxis(const Operands& operands, int axis, int64_t taps) {
-    const SlidingWindow& window = operands.attrs<ConvAttributes>().window;
-    const int64_t input = operands.input(kLayerInput).dims[axis + 1];
-    outputs = operands.output().dims[axis + 1];
+    const SlidingWindow window = PlanarWindowOf(operands.node());
+    const int64_t input = Planar(operands.input(kLayerInput).dims)[axis + 1];
+    outputs = Planar(operands.output().dims)[axis + 1];
     size = window.axes[axis].stride;
     const int64_t pad = window.PadBefore(axis, outputs, taps, input);
     skipped = pad % size;
     blocks = {.input = input,
               .output = DivideUp(outputs + skipped, size),
-              .taps = DivideUp(taps, size),
-              .pad = DivideUp(taps, size) - 1 - pad / size};
+              .taps = DivideUp(taps, size)};
+    if (blocks.taps > 1) blocks.dilation = window.axes[axis].dilation;
+    blocks.pad = (blocks.taps - 1) * blocks.dilation - pad / size;
   }
 
   int64_t outputs;
@@ -99,25 +112,35 @@ class TransposeConvolution {
 
   TransposeConvolution(const NodeView& node, Target target)
       : target_(target),
-        weights_(
-            WeightsOf(node, node.input(kLayerWeights).shape.extents().back())),
-        filters_(PackRows(node, weights_, target)),
-        arithmetic_(node, weights_, filters_[0].word(), target) {}
+        weights_(WeightsOf(node, 0)),
+        arithmetic_(MakeArithmetic(node, weights_, target)) {
+    const int64_t rows = PlanarWindowOf(node).axes[0].stride;
+    for (int64_t row = 0; row < rows; ++row)
+      filters_.push_back(
+          PackRow(node, weights_, arithmetic_->traits(), row, target));
+  }
+
+  size_t ScratchBytes(const Operands& operands) const {
+    return arithmetic_->ScratchBytes(operands);
+  }
 
   Plan MakePlan(const Operands& operands, int available_threads) const {
     const BlockAxis y(operands, 0, weights_.height);
     const BlockAxis x(operands, 1, weights_.width);
     const Window window = {operands.output().dims[0], y.blocks, x.blocks,
-                           weights_.channels};
+                           weights_.groups * weights_.channels};
     const int threads =
         ThreadsFor(filters_[0].work() * y.size * window.output_pixels(),
                    available_threads);
     const int64_t blocks = std::clamp<int64_t>(
         kSumsInTile / (x.size * weights_.outputs), 1, kBlocksInTile);
-    return {y, x, threads, TiledProduct(window, filters_[0], blocks, threads)};
+    return {y, x, threads,
+            TiledProduct(window, filters_[0], operands.input(kLayerInput).dtype,
+                         blocks, threads)};
   }
 
   absl::Status Run(const Plan& plan, KernelContext& context) const {
+    arithmetic_->Prepare(context);
     const Tiling& tiling = plan.product.tiling;
     return ForEachTask(
         context, plan.threads, tiling.count(),
@@ -128,30 +151,38 @@ class TransposeConvolution {
   void RunTile(const Plan& plan, const Tile& tile,
                const KernelContext& context) const {
     const Staging& staging = plan.product.staging;
-    const int64_t columns = plan.x.size * weights_.outputs;
-    const int64_t blocks = tile.rows * tile.columns;
-    std::byte* memory =
-        TileMemory(staging.bytes() + blocks * columns * kWordBytes);
-    std::byte* sums = memory + staging.bytes();
-    const std::byte* staged = staging.Stage(
-        target_, context.input(kLayerInput).data,
-        arithmetic_.InputEncoding(context, tile.image), tile, memory);
+    const int planes = arithmetic_->traits().planes;
+    const OutputBlock blocks = {.rows = tile.rows * tile.columns,
+                                .width = plan.x.size * weights_.outputs};
+    std::byte* memory = TileMemory(planes * staging.bytes() +
+                                   arithmetic_->SumBytes(blocks.size()));
+    std::byte* sums = memory + planes * staging.bytes();
+    std::array<const std::byte*, Arithmetic::kMaxPlanes> staged;
+    for (int plane = 0; plane < planes; ++plane) {
+      const LayerInput input = arithmetic_->Input(context, tile.image, plane);
+      staged[plane] = staging.Stage(target_, input.data, input.encoding, tile,
+                                    memory + plane * staging.bytes());
+    }
     for (int64_t row = 0; row < plan.y.size; ++row) {
-      const PackedFilter& filter = filters_[row];
-      filter.Multiply(filter.panels(),
-                      {staged, std::span(plan.product.rows).first(blocks),
-                       plan.product.runs},
-                      sums, columns, arithmetic_.clamp());
+      for (int plane = 0; plane < planes; ++plane) {
+        filters_[row].Multiply(
+            filters_[row].panels(),
+            {staged[plane], std::span(plan.product.rows).first(blocks.rows),
+             plan.product.runs},
+            arithmetic_->StoreFor(context, blocks, sums, plane));
+      }
       for (int64_t i = 0; i < tile.rows; ++i) {
         StoreRow(plan, tile, (tile.y + i) * plan.y.size + row - plan.y.skipped,
-                 sums + i * tile.columns * columns * kWordBytes, context);
+                 {sums + i * tile.columns * blocks.width * kWordBytes,
+                  blocks.size()},
+                 context);
       }
     }
   }
 
   // Blocks at the edges reach past the output.
-  void StoreRow(const Plan& plan, const Tile& tile, int64_t y,
-                const std::byte* sums, const KernelContext& context) const {
+  void StoreRow(const Plan& plan, const Tile& tile, int64_t y, Sums sums,
+                const KernelContext& context) const {
     if (y < 0 || y >= plan.y.outputs) return;
     const int64_t channels = weights_.outputs;
     const int64_t start = tile.x * plan.x.size - plan.x.skipped;
@@ -159,38 +190,35 @@ class TransposeConvolution {
     const int64_t count =
         (std::min(start + tile.columns * plan.x.size, plan.x.outputs) - x) *
         channels;
-    const int64_t first =
-        ((tile.image * plan.y.outputs + y) * plan.x.outputs + x) * channels;
-    sums += (x - start) * channels * kWordBytes;
-    if (arithmetic_.is_float()) {
-      std::memcpy(context.output().as<float>() + first, sums,
-                  count * sizeof(float));
-    } else {
-      arithmetic_.Finish(context, reinterpret_cast<const int32_t*>(sums),
-                         {.image = tile.image,
-                          .first = first,
-                          .rows = 1,
-                          .width = count,
-                          .stride = count});
-    }
+    sums.data += (x - start) * channels * kWordBytes;
+    arithmetic_->Convert(
+        context,
+        {.image = tile.image,
+         .first = ((tile.image * plan.y.outputs + y) * plan.x.outputs + x) *
+                  channels,
+         .rows = 1,
+         .width = count,
+         .stride = count},
+        sums);
   }
 
   Target target_;
   Weights weights_;
+  std::unique_ptr<const Arithmetic> arithmetic_;
   std::vector<PackedFilter> filters_;
-  Arithmetic arithmetic_;
 };
 
 absl::Status SupportsTransposeConvolution(const NodeView& node) {
   RETURN_IF_ERROR(SupportsConvolution(node));
-  if (node.attrs<ConvAttributes>().groups > 0)
-    return Decline("it takes no groups, output padding or explicit padding");
   if (ArithmeticOf(node) == LayerArithmetic::kHybrid)
     return Decline("it takes no integer weights with float input");
-  for (int axis = 0; axis < 2; ++axis) {
-    const WindowAxis& along = node.attrs<ConvAttributes>().window.axes[axis];
-    if (along.dilation != 1 ||
-        along.stride > node.input(kLayerWeights).shape[axis + 1].value()) {
+  const Weights weights = WeightsOf(node, 0);
+  const SlidingWindow window = PlanarWindowOf(node);
+  for (const int axis : {0, 1}) {
+    const WindowAxis& along = window.axes[axis];
+    if (along.stride > (along.dilation > 1 ? 1
+                        : axis == 0        ? weights.height
+                                           : weights.width)) {
       return Decline("its filter leaves gaps in the output");
     }
   }

@@ -1,142 +1,157 @@
 #include "backends/cpu/weights.h"
 
+#include <algorithm>
+#include <span>
 #include <utility>
 
-#include "backends/cpu/bytes.h"
-#include "backends/reference/layer_parameters.h"
+#include "backends/cpu/arithmetic.h"
 #include "validator/ir/attributes/convolution.h"
+#include "validator/ir/attributes/linear_quantization.h"
 #include "validator/ir/attributes/matrix.h"
+#include "validator/ir/attributes/weighted_layer.h"
 
 namespace assay::cpu {
 namespace {
 
-// A hybrid layer's sums do not wrap, so they must fit in 32 bits.
-constexpr int64_t kMaxHybridDepth = 1 << 16;
-
 // Every tap is padded to whole vectors, and has an offset in each plan.
 constexpr int64_t kMaxTaps = 1 << 16;
 
-bool HasBiasOfType(const NodeView& node, DataType type) {
-  return !node.has_input(kLayerBias) || node.input(kLayerBias).dtype == type;
+int SpatialRank(const NodeView& node) {
+  return node.input(kLayerWeights).shape.rank() - 2;
 }
 
-bool HasTunedArithmetic(const NodeView& node) {
-  const Tensor& input = node.input(kLayerInput);
-  const DataType weights = node.input(kLayerWeights).dtype;
-  const bool between_floats = input.dtype == DataType::kFloat32 &&
-                              node.output().dtype == DataType::kFloat32 &&
-                              HasBiasOfType(node, DataType::kFloat32);
-  switch (ArithmeticOf(node)) {
-    case LayerArithmetic::kFloat:
-      return between_floats && weights == DataType::kFloat32;
-    case LayerArithmetic::kHybrid: {
-      const Weights sizes = WeightsOf(node, 0);
-      return between_floats && kEightBitTypes.contains(weights) &&
-             sizes.taps() * sizes.channels <= kMaxHybridDepth;
-    }
-    case LayerArithmetic::kQuantized:
-      return IsPlainBytes(input) && IsPlainBytes(node.output()) &&
-             kEightBitTypes.contains(weights) &&
-             HasBiasOfType(node, DataType::kInt32);
-    default:
-      return false;
-  }
-}
-
-void DescribeConvolution(const NodeView& node, int64_t input_channels,
-                         Weights& weights) {
+void DescribeFilter(const NodeView& node, int64_t input_channels,
+                    Weights& weights) {
+  const auto& attrs = node.attrs<ConvAttributes>();
   const Extents dims = node.input(kLayerWeights).shape.extents();
-  weights.height = dims[1];
-  weights.width = dims[2];
-  weights.tap_stride = dims[3];
-  if (node.attrs<ConvAttributes>().filter_layout == FilterLayout::kDepthwise) {
-    weights.outputs = dims[3];
-    weights.channels = 1;
-    weights.output_stride = 1;
-  } else {
-    weights.output_stride = weights.taps() * weights.channels;
+  const auto stride_of = [&](int axis) {
+    return Product(std::span(dims).subspan(axis + 1));
+  };
+  const FilterAxes axes = AxesOf(attrs.filter_layout, SpatialRank(node));
+  const int last_spatial = axes.first_spatial + SpatialRank(node) - 1;
+  weights.outputs = dims[axes.output];
+  weights.channels = dims[axes.input];
+  weights.height = SpatialRank(node) == 2 ? dims[axes.first_spatial] : 1;
+  weights.width = dims[last_spatial];
+  weights.output_stride = stride_of(axes.output);
+  weights.tap_stride = stride_of(last_spatial);
+  weights.channel_stride = stride_of(axes.input);
+  weights.groups = attrs.groups > 0 ? attrs.groups
+                                    : std::max<int64_t>(
+                                          input_channels / weights.channels, 1);
+  if (attrs.filter_layout == FilterLayout::kInputOutputSpatial) {
+    weights.outputs *= weights.groups;
+    weights.channels /= weights.groups;
   }
-  weights.groups = input_channels / weights.channels;
+}
+
+void DescribeMatrix(const NodeView& node, Weights& weights) {
+  const Extents dims = node.input(kLayerWeights).shape.extents();
+  weights.outputs = dims[0];
+  weights.channels = weights.output_stride = dims[1];
+  if (node.kind() == OpKind::kFullyConnected
+          ? node.attrs<FullyConnectedAttributes>().transposed_weights
+          : !node.attrs<MatMulAttributes>().transpose_b) {
+    std::swap(weights.outputs, weights.channels);
+    std::swap(weights.output_stride, weights.channel_stride);
+  }
+}
+
+void DescribeIntegers(const NodeView& node, Weights& weights) {
+  using enum IntegerLayerOperands::Operand;
+  if (node.has_input(kBias)) weights.biases = node.input(kBias).data.data();
+  if (!node.has_input(kWeightZeroPoint)) return;
+  const Tensor& zero_points = node.input(kWeightZeroPoint);
+  for (int64_t i = 0; i < std::ssize(zero_points.data); ++i) {
+    weights.zero_points.push_back(static_cast<int32_t>(
+        LoadInteger(zero_points.dtype, zero_points.data.data(), i)));
+  }
+}
+
+void DescribeElements(const NodeView& node, Weights& weights) {
+  if (HasParameterOperands(node)) return DescribeIntegers(node, weights);
+  if (ArithmeticOf(node) == LayerArithmetic::kHybrid) {
+    if (weights.dtype == DataType::kUint8) weights.dtype = DataType::kInt8;
+    return;
+  }
+  weights.zero_points = {node.input(kLayerWeights).quantization.zero_point()};
+  if (node.has_input(kLayerBias) &&
+      node.input(kLayerInput).dtype != DataType::kInt16)
+    weights.biases = node.input(kLayerBias).data.data();
 }
 
 }  // namespace
 
 int32_t Weights::IntegerSum(int64_t output) const {
-  int64_t sum = 0;
+  int64_t sum = -ZeroPoint(output) * taps() * channels;
   for (int64_t tap = 0; tap < taps(); ++tap) {
     for (int64_t channel = 0; channel < channels; ++channel)
-      sum += Integer(Index(output, tap, channel));
+      sum += Stored(Index(output, tap, channel));
   }
   return static_cast<int32_t>(sum);
 }
 
+bool Weights::FitsBytes() const {
+  const int32_t middle = dtype == DataType::kUint8 ? 128 : 0;
+  return ZeroPoint(0) == middle &&
+         std::ranges::count(zero_points, middle) == std::ssize(zero_points);
+}
+
+bool IsConvolution(const NodeView& node) {
+  return node.kind() == OpKind::kConv ||
+         node.kind() == OpKind::kTransposeConv ||
+         node.kind() == OpKind::kIntegerConv;
+}
+
+bool HasParameterOperands(const NodeView& node) {
+  return node.kind() == OpKind::kIntegerConv ||
+         node.kind() == OpKind::kIntegerMatMul;
+}
+
 absl::Status SupportsWeights(const NodeView& node) {
   const Tensor& weights = node.input(kLayerWeights);
+  const int bias =
+      HasParameterOperands(node) ? IntegerLayerOperands::kBias : kLayerBias;
   if (!weights.is_constant() ||
-      (node.has_input(kLayerBias) && !node.input(kLayerBias).is_constant())) {
+      (node.has_input(bias) && !node.input(bias).is_constant())) {
     return Decline("its weights are not constant");
   }
   if (weights.shape.ElementCount().is(0))
     return Decline("its weights are empty");
-  if (!HasTunedArithmetic(node))
-    return Decline("it takes only float32 and 8 bits");
-  const Activation activation = reference::LayerActivation(node);
-  if (activation == Activation::kTanh || activation == Activation::kSignBit) {
-    return Decline("it fuses no activation but a clamp");
-  }
-  return absl::OkStatus();
+  return SupportsArithmetic(node);
 }
 
 absl::Status SupportsConvolution(const NodeView& node) {
-  const auto& attrs = node.attrs<ConvAttributes>();
-  RETURN_IF_ERROR(SupportsWindow(attrs.window));
-  if (attrs.filter_layout != FilterLayout::kOutputFirst &&
-      attrs.filter_layout != FilterLayout::kDepthwise) {
-    return Decline("it takes no filter in this layout");
-  }
   RETURN_IF_ERROR(SupportsWeights(node));
-  if (WeightsOf(node, 0).taps() > kMaxTaps)
+  RETURN_IF_ERROR(SupportsWindow(
+      node.attrs<ConvAttributes>().window.WithRank(SpatialRank(node))));
+  Weights sizes;
+  DescribeFilter(node, 0, sizes);
+  if (sizes.taps() > kMaxTaps)
     return Decline("its window has more than %d positions", kMaxTaps);
   return absl::OkStatus();
 }
 
 Weights WeightsOf(const NodeView& node, int64_t input_channels) {
   const Tensor& tensor = node.input(kLayerWeights);
-  const Extents dims = tensor.shape.extents();
-  Weights weights = {.dtype = tensor.dtype,
-                     .data = tensor.data.data(),
-                     .outputs = dims.front(),
-                     .channels = dims.back(),
-                     .output_stride = dims.back()};
-  if (ArithmeticOf(node) == LayerArithmetic::kHybrid) {
-    weights.dtype = DataType::kInt8;
-  } else {
-    weights.zero_point = tensor.quantization.zero_point();
-    if (node.has_input(kLayerBias))
-      weights.biases = node.input(kLayerBias).data.data();
-  }
-  if (node.kind() == OpKind::kConv || node.kind() == OpKind::kTransposeConv)
-    DescribeConvolution(node, input_channels, weights);
-  if (node.kind() == OpKind::kMatMul &&
-      !node.attrs<MatMulAttributes>().transpose_b) {
-    std::swap(weights.outputs, weights.channels);
-    std::swap(weights.output_stride, weights.channel_stride);
-  }
+  Weights weights = {.dtype = tensor.dtype, .data = tensor.data.data()};
+  IsConvolution(node) ? DescribeFilter(node, input_channels, weights)
+                      : DescribeMatrix(node, weights);
+  DescribeElements(node, weights);
   return weights;
 }
 
-int32_t InputOffset(const NodeView& node) {
-  return ArithmeticOf(node) == LayerArithmetic::kQuantized
-             ? EncodingOf(node.input(kLayerInput)).zero_point
-             : 0;
+SlidingWindow PlanarWindowOf(const NodeView& node) {
+  return Planar(
+      node.attrs<ConvAttributes>().window.WithRank(SpatialRank(node)));
 }
 
 Window WindowOf(const Weights& weights, const Operands& operands) {
-  if (operands.node().kind() != OpKind::kConv) {
+  if (!IsConvolution(operands.node())) {
     return WindowOverRows(operands.output().count() / weights.outputs,
                           weights.channels);
   }
-  return WindowOf(operands.attrs<ConvAttributes>().window, weights.height,
+  return WindowOf(PlanarWindowOf(operands.node()), weights.height,
                   weights.width, operands);
 }
 

@@ -3,9 +3,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
+#include "backends/cpu/simd/gemm.h"
 #include "backends/cpu/window.h"
 #include "backends/kernel.h"
+#include "validator/ir/elements.h"
 
 namespace assay::cpu {
 
@@ -13,7 +16,8 @@ namespace assay::cpu {
 struct Weights {
   DataType dtype = DataType::kFloat32;
   const std::byte* data = nullptr;
-  int32_t zero_point = 0;
+  // None, one, or one for each output.
+  std::vector<int32_t> zero_points;
   // What the sums start from, in their type. Null for 0.
   const std::byte* biases = nullptr;
 
@@ -23,6 +27,8 @@ struct Weights {
   // The input channels of one group.
   int64_t channels = 1;
   int64_t groups = 1;
+  // How often the groups go through the input's channels.
+  int64_t passes = 1;
   // In elements.
   int64_t output_stride = 0;
   int64_t tap_stride = 0;
@@ -35,33 +41,43 @@ struct Weights {
   }
 
   float Float(int64_t index) const { return LoadUnaligned<float>(data, index); }
-  // Less the zero point.
-  int32_t Integer(int64_t index) const {
-    return (dtype == DataType::kInt8
-                ? int32_t{LoadUnaligned<int8_t>(data, index)}
-                : LoadUnaligned<uint8_t>(data, index)) -
-           zero_point;
+  int32_t Stored(int64_t index) const {
+    if (dtype == DataType::kInt8) return LoadUnaligned<int8_t>(data, index);
+    return static_cast<int32_t>(LoadInteger(dtype, data, index));
   }
-  // Of all weights of one output. Wraps.
+  int32_t ZeroPoint(int64_t output) const {
+    return zero_points.empty()
+               ? 0
+               : zero_points[zero_points.size() > 1 ? output : 0];
+  }
+  // Of all weights of one output, less their zero point. Wraps.
   int32_t IntegerSum(int64_t output) const;
+  // Whether each weight less its zero point is an int8.
+  bool FitsBytes() const;
   template <typename Sum>
   Sum Bias(int64_t output) const {
     return biases != nullptr ? LoadUnaligned<Sum>(biases, output) : Sum{0};
   }
 };
 
-// What follows is about the kinds of attributes/weighted_layer.h.
+// What follows is about the kinds of attributes/weighted_layer.h, and about
+// kIntegerConv and kIntegerMatMul.
 
-// Declines all but constant weights, in float or in 8 bits.
+bool IsConvolution(const NodeView& node);
+// A kIntegerConv or a kIntegerMatMul.
+bool HasParameterOperands(const NodeView& node);
+
+// Declines all but constant weights, and what no Arithmetic computes.
 absl::Status SupportsWeights(const NodeView& node);
 
-// That, and declines all but filters over two axes.
+// That, and declines all but filters over one or two axes.
 absl::Status SupportsConvolution(const NodeView& node);
 
-// `input_channels` matters only to a convolution.
+// `input_channels` matters only to a convolution that states no groups. The
+// strides of a kInputOutputSpatial filter hold for its first group.
 Weights WeightsOf(const NodeView& node, int64_t input_channels);
-// The input's zero point as an unsigned byte, where the model states it.
-int32_t InputOffset(const NodeView& node);
+// Of a convolution, with two axes.
+SlidingWindow PlanarWindowOf(const NodeView& node);
 // Not of a kTransposeConv.
 Window WindowOf(const Weights& weights, const Operands& operands);
 

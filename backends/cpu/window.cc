@@ -6,20 +6,42 @@
 
 namespace assay::cpu {
 
+Axis::Taps Axis::TapsInside(int64_t position) const {
+  const int64_t start = position * stride - pad;
+  const auto taps_below = [&](int64_t bound) {
+    const int64_t distance = std::max<int64_t>(bound - start, 0);
+    return std::min(taps,
+                    dilation == 1 ? distance : DivideUp(distance, dilation));
+  };
+  const int64_t first = taps_below(0);
+  const int64_t count = taps_below(input) - first;
+  return count > 0 ? Taps{first, count, start + first * dilation} : Taps{};
+}
+
 absl::Status SupportsWindow(const SlidingWindow& window) {
-  if (window.layout != Layout::kChannelsLast || window.axes.size() != 2) {
-    return Decline("it takes only two spatial axes, with the channels last");
+  if (window.layout != Layout::kChannelsLast || window.axes.empty() ||
+      window.axes.size() > 2) {
+    return Decline(
+        "it takes only one or two spatial axes, with the channels last");
   }
   if (window.crops()) return Decline("it takes no negative padding");
-  if (window.may_overhang())
-    return Decline("it takes no window that may overhang the padding");
   return absl::OkStatus();
+}
+
+SlidingWindow Planar(SlidingWindow window) {
+  if (window.axes.size() == 1) window.axes.emplace(window.axes.begin());
+  return window;
+}
+
+Extents Planar(Extents image) {
+  if (image.size() == 3) image.insert(image.begin() + 1, 1);
+  return image;
 }
 
 Window WindowOf(const SlidingWindow& window, int64_t height, int64_t width,
                 const Operands& operands) {
-  const Extents& input = operands.input(0).dims;
-  const Extents& output = operands.output().dims;
+  const Extents input = Planar(operands.input(0).dims);
+  const Extents output = Planar(operands.output().dims);
   const auto along = [&](int axis, int64_t taps) {
     const int64_t from = input[axis + 1];
     const int64_t to = output[axis + 1];

@@ -21,6 +21,13 @@ struct Axis {
   bool reads_padding() const {
     return pad != 0 || (output - 1) * stride + (taps - 1) * dilation >= input;
   }
+  // Those of an output's taps that read no padding, and where the first does.
+  struct Taps {
+    int64_t first;
+    int64_t count;
+    int64_t position;
+  };
+  Taps TapsInside(int64_t position) const;
   // Each position reads itself alone.
   bool is_identity() const {
     return taps == 1 && stride == 1 && !reads_padding() && input == output;
@@ -43,9 +50,12 @@ struct Window {
   }
 };
 
-// Declines all but two spatial axes with the channels last.
+// Declines all but one or two spatial axes with the channels last.
 absl::Status SupportsWindow(const SlidingWindow& window);
-// Between the first input and the output.
+// One spatial axis counts as the width of an image that is one pixel high.
+SlidingWindow Planar(SlidingWindow window);
+Extents Planar(Extents image);
+// Of a planar window, between the first input and the output.
 Window WindowOf(const SlidingWindow& window, int64_t height, int64_t width,
                 const Operands& operands);
 // The rows of a matrix as the pixels of an image that is one pixel high.
@@ -67,6 +77,7 @@ class Tiling {
  public:
   Tiling(const Window& window, int64_t rows, int64_t columns);
 
+  int64_t width() const { return width_; }
   int64_t rows() const { return rows_; }
   int64_t columns() const { return columns_; }
   int64_t count() const { return batch_ * down_ * across_; }

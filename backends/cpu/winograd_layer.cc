@@ -1,243 +1,330 @@
-// 3x3 float convolution by Winograd's F(4x4, 3x3). Between the transforms, it
-// is a 1x1 convolution over patches, with a group for each of the 36 points.
+// 3x3 and 5x5 float convolution by Winograd's algorithm. Between the
+// transforms, it is a 1x1 convolution over patches, with a group for each
+// point.
 
 #include <algorithm>
+#include <array>
+#include <cmath>
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "backends/cpu/arithmetic.h"
 #include "backends/cpu/layers.h"
 #include "backends/cpu/packed_filter.h"
 #include "backends/cpu/simd/winograd.h"
-#include "backends/cpu/staging.h"
 #include "backends/cpu/tuned_kernel.h"
-#include "backends/reference/layer_parameters.h"
-#include "validator/ir/attributes/convolution.h"
 
 namespace assay::cpu {
 namespace {
 
-constexpr int kTaps = 3;
-// With fewer channels, the transforms cost what the products save.
-constexpr int64_t kLeastChannels = 16;
-// Transformed weights are four times as large. Those that leave the cache need
-// more patches to make up for reading them.
-constexpr int64_t kCachedFilterBytes = 768 << 10;
-constexpr int64_t kLeastPatches = 4;
-constexpr int64_t kLeastPatchesOfLargeFilter = 12;
-// What the points of a tile's patches should take.
-constexpr int64_t kTileBytes = 64 << 10;
-constexpr int64_t kPatchesInTile = 8;
-constexpr int64_t kPatchesInTileOfLargeFilter = 48;
+constexpr int64_t kLine = kTensorAlignment / sizeof(float);
 
-bool HasLargeFilter(const Weights& weights) {
-  return kPatchPoints * weights.outputs * weights.channels * kWordBytes >
-         kCachedFilterBytes;
+// The outputs whose products are computed and transformed together.
+constexpr int64_t kSliceOutputs = 64;
+// Weights of this size stay in the second-level cache.
+constexpr int64_t kCachedFilterBytes = 768 << 10;
+
+// What `tap` adds to `point` along one axis. The points are those of
+// simd/winograd.cc.
+double FilterFactor(PatchShape shape, int point, int tap) {
+  constexpr double kPoints[] = {0, 1, -1, 2, -2};
+  constexpr double kScalesOfFour[] = {1, 1. / 2, 1. / 2};
+  constexpr double kScalesOfSix[] = {1. / 4, -1. / 6, -1. / 6, 1. / 24,
+                                     1. / 24};
+  if (point == shape.inputs - 1) return tap == shape.taps() - 1 ? 1 : 0;
+  double factor =
+      shape.inputs == 4 ? kScalesOfFour[point] : kScalesOfSix[point];
+  for (int i = 0; i < tap; ++i) factor *= kPoints[point];
+  return factor;
 }
 
-// What each tap of an axis adds to each point.
-constexpr double kFilterTransform[kPatchInputs][kTaps] = {
-    {1. / 4, 0, 0},
-    {-1. / 6, -1. / 6, -1. / 6},
-    {-1. / 6, 1. / 6, -1. / 6},
-    {1. / 24, 1. / 12, 1. / 6},
-    {1. / 24, -1. / 12, 1. / 6},
-    {0, 0, 1}};
-
-PackedFilter TransformFilter(Target target, const Weights& weights) {
-  const int64_t outputs = weights.outputs;
-  const int64_t channels = weights.channels;
-  std::vector<float> points(kPatchPoints * outputs * channels);
-  std::vector<double> sums(channels);
-  for (int64_t output = 0; output < outputs; ++output) {
-    for (int point = 0; point < kPatchPoints; ++point) {
-      std::ranges::fill(sums, 0);
-      for (int tap = 0; tap < kTaps * kTaps; ++tap) {
-        const double factor =
-            kFilterTransform[point / kPatchInputs][tap / kTaps] *
-            kFilterTransform[point % kPatchInputs][tap % kTaps];
-
-        for (int64_t c = 0; c < channels; ++c)
-          sums[c] += factor * weights.Float(weights.Index(output, tap, c));
-      }
-      std::ranges::copy(sums, &points[(point * outputs + output) * channels]);
-    }
+// Sums a row of `channels` floats for each tap into that of one point.
+void TransformAxis(PatchShape shape, int point, const float* rows,
+                   int64_t channels, float* to) {
+  std::fill_n(to, channels, 0);
+  for (int tap = 0; tap < shape.taps(); ++tap, rows += channels) {
+    const auto factor = static_cast<float>(FilterFactor(shape, point, tap));
+    if (factor == 0) continue;
+    for (int64_t c = 0; c < channels; ++c) to[c] += factor * rows[c];
   }
-  // The point (1, 1) goes into every output with a factor of 1.
-  std::vector<float> biases(kPatchPoints * outputs);
+}
+
+PackedFilter TransformSlice(Target target, PatchShape shape,
+                            const Weights& weights, int64_t first) {
+  const int64_t outputs = std::min(kSliceOutputs, weights.outputs - first);
+  const int64_t channels = weights.channels;
+  const int taps = shape.taps();
+  std::vector<float> points(shape.points() * outputs * channels);
+  std::vector<float> biases(shape.points() * outputs);
+  std::vector<float> filter(taps * taps * channels);
+  std::vector<float> row(taps * channels);
   for (int64_t output = 0; output < outputs; ++output) {
-    biases[(kPatchInputs + 1) * outputs + output] = weights.Bias<float>(output);
+    for (int tap = 0; tap < taps * taps; ++tap) {
+      for (int64_t c = 0; c < channels; ++c)
+        filter[tap * channels + c] =
+            weights.Float(weights.Index(first + output, tap, c));
+    }
+    for (int y = 0; y < shape.inputs; ++y) {
+      TransformAxis(shape, y, filter.data(), taps * channels, row.data());
+      for (int x = 0; x < shape.inputs; ++x) {
+        TransformAxis(
+            shape, x, row.data(), channels,
+            &points[((y * shape.inputs + x) * outputs + output) * channels]);
+      }
+    }
+    // The point (1, 1) goes into every output with a factor of 1.
+    biases[(shape.inputs + 1) * outputs + output] =
+        weights.Bias<float>(first + output);
   }
   const Weights transformed = {
       .data = reinterpret_cast<const std::byte*>(points.data()),
       .biases = reinterpret_cast<const std::byte*>(biases.data()),
-      .outputs = kPatchPoints * outputs,
+      .outputs = shape.points() * outputs,
       .channels = channels,
-      .groups = kPatchPoints,
+      .groups = shape.points(),
       .output_stride = channels};
-  return {target, transformed, /*joins_taps=*/false, /*input_offset=*/0};
-}
-
-Axis ByPatches(Axis axis) {
-  axis.output = DivideUp(axis.output, kPatchOutputs);
-  axis.taps = kPatchInputs;
-  axis.stride = kPatchOutputs;
-  return axis;
+  return {target, transformed, {.word = Word::kFloat}, /*joins_taps=*/false};
 }
 
 // In floats. The extra cache line keeps patches out of each other's cache sets.
-int64_t PatchStride(int64_t channels) {
-  constexpr int64_t kLine = kTensorAlignment / sizeof(float);
-  return RoundUp(kPatchPoints * channels, kLine) + kLine;
+int64_t PatchStride(PatchShape shape, int64_t channels) {
+  return RoundUp(shape.points() * channels, kLine) + kLine;
 }
 
 class WinogradLayer {
  public:
-  // Its pixels are patches.
+  // A tile is a run of patches, which may span several images.
   struct Plan {
     int threads;
-    Tiling tiling;
-    Staging staging;
-    std::vector<int64_t> taps;
+    Window window;
+    int64_t down;
+    int64_t across;
+    int64_t slices_in_task;
+    // The offset of each of a tile's patches.
     std::vector<int64_t> rows;
   };
 
-  WinogradLayer(const NodeView& node, const Weights& weights, Target target)
+  WinogradLayer(const NodeView& node, const Weights& weights, PatchShape shape,
+                Target target)
       : target_(target),
         weights_(weights),
-        filter_(TransformFilter(target, weights)),
-        clamp_(reference::ActivationRange(reference::LayerActivation(node))),
-        input_stride_(PatchStride(weights.channels)),
-        output_stride_(PatchStride(weights.outputs)) {}
+        shape_(shape),
+        arithmetic_(MakeArithmetic(node, weights, target)),
+        zeros_(weights.channels),
+        input_stride_(PatchStride(shape, weights.channels)),
+        output_stride_(
+            PatchStride(shape, std::min(weights.outputs, kSliceOutputs))) {
+    for (int64_t first = 0; first < weights.outputs; first += kSliceOutputs)
+      slices_.push_back(TransformSlice(target, shape, weights, first));
+  }
 
   Plan MakePlan(const Operands& operands, int available_threads) const {
-    Window window = WindowOf(weights_, operands);
-    window.y = ByPatches(window.y);
-    window.x = ByPatches(window.x);
-    const int threads =
-        ThreadsFor(filter_.work() * window.output_pixels(), available_threads);
-    const int64_t patches =
-        std::max(kTileBytes / ((input_stride_ + output_stride_) * kWordBytes),
-                 HasLargeFilter(weights_) ? kPatchesInTileOfLargeFilter
-                                          : kPatchesInTile);
-    const int64_t columns = EqualPart(window.x.output, 2 * patches);
-    const Tiling tiling(
-        window, EqualPart(window.y.output, DivideUp(patches, columns), threads),
-        columns);
-    const Staging staging(window, tiling.rows(), tiling.columns(), Word::kFloat,
-                          Adjacent::kTaps);
-    std::vector<int64_t> rows(tiling.rows() * tiling.columns());
-    for (size_t i = 0; i < rows.size(); ++i)
-      rows[i] = i * input_stride_ * kWordBytes;
-    return {threads, tiling, staging, staging.TapOffsets(), std::move(rows)};
+    // Each tile reads all weights, so it has more patches if they come from
+    // afar.
+    constexpr int64_t kPatchesOfLargeFilter = 48;
+    constexpr int64_t kPatches = 24;
+    Plan plan = {.window = WindowOf(weights_, operands)};
+    plan.down = DivideUp(plan.window.y.output, shape_.outputs);
+    plan.across = DivideUp(plan.window.x.output, shape_.outputs);
+    const int64_t patches = plan.window.batch * plan.down * plan.across;
+    const int64_t slices = std::ssize(slices_);
+    plan.threads =
+        ThreadsFor(slices_[0].work() * slices * patches, available_threads);
+    const bool is_large = slices_[0].bytes() * slices > kCachedFilterBytes;
+    const int64_t most = is_large ? kPatchesOfLargeFilter : kPatches;
+    const bool splits_filter =
+        is_large && slices >= plan.threads && patches <= most;
+    plan.slices_in_task =
+        splits_filter ? DivideUp(slices, plan.threads) : slices;
+    plan.rows.resize(
+        EqualPart(patches, most, splits_filter ? 1 : plan.threads));
+    for (size_t i = 0; i < plan.rows.size(); ++i)
+      plan.rows[i] = i * input_stride_ * kWordBytes;
+    return plan;
   }
 
   absl::Status Run(const Plan& plan, KernelContext& context) const {
-    return ForEachTask(
-        context, plan.threads, plan.tiling.count(), [&](int64_t task) {
-          const Tile tile = plan.tiling[task];
-          const int64_t patches = tile.rows * tile.columns;
-          std::byte* memory = TileMemory(
-              plan.staging.bytes() +
-              patches * (input_stride_ + output_stride_) * kWordBytes);
-          auto* inputs =
-              reinterpret_cast<float*>(memory + plan.staging.bytes());
-          float* products = inputs + patches * input_stride_;
-          TransformInputs(plan, tile,
-                          plan.staging.Stage(target_, context.input(0).data, {},
-                                             tile, memory),
-                          inputs);
-          Multiply(std::span(plan.rows).first(patches), inputs, products);
-          TransformOutputs(tile, products, context.output());
-        });
+    const int64_t patches = plan.window.batch * plan.down * plan.across;
+    const int64_t size = std::ssize(plan.rows);
+    const int64_t tiles = DivideUp(patches, size);
+    const int64_t parts = DivideUp(std::ssize(slices_), plan.slices_in_task);
+    return ForEachTask(context, plan.threads, parts * tiles, [&](int64_t task) {
+      const int64_t first = task % tiles * size;
+      RunTile(plan, first, std::min(size, patches - first),
+              task / tiles * plan.slices_in_task, context);
+    });
   }
 
  private:
-  void TransformInputs(const Plan& plan, const Tile& tile,
-                       const std::byte* staged, float* points) const {
-    for (int64_t y = 0; y < tile.rows; ++y) {
-      for (int64_t x = 0; x < tile.columns; ++x, points += input_stride_) {
-        TransformInputPatch(target_,
-                            staged + y * plan.staging.row_stride() +
-                                x * plan.staging.column_stride(),
-                            plan.taps.data(), weights_.channels, points);
-      }
-    }
+  // The first output of a patch.
+  struct Corner {
+    int64_t image;
+    int64_t y;
+    int64_t x;
+  };
+
+  Corner CornerOf(const Plan& plan, int64_t patch) const {
+    return {patch / plan.across / plan.down,
+            patch / plan.across % plan.down * shape_.outputs,
+            patch % plan.across * shape_.outputs};
   }
 
-  void Multiply(std::span<const int64_t> rows, const float* inputs,
-                float* products) const {
+  void Advance(const Window& window, Corner& corner) const {
+    if ((corner.x += shape_.outputs) < window.x.output) return;
+    corner.x = 0;
+    if ((corner.y += shape_.outputs) >= window.y.output)
+      corner = {corner.image + 1, 0, 0};
+  }
+
+  void RunTile(const Plan& plan, int64_t first, int64_t patches,
+               int64_t first_slice, const KernelContext& context) const {
     constexpr int64_t kOneRun[] = {0};
-    filter_.Multiply(
-        filter_.panels(),
-        {reinterpret_cast<const std::byte*>(inputs), rows, kOneRun},
-        reinterpret_cast<std::byte*>(products), output_stride_,
-        reference::ActivationRange(Activation::kNone));
-  }
+    const int64_t points_bytes =
+        patches * (input_stride_ + output_stride_) * kWordBytes;
+    std::byte* memory = TileMemory(
+        points_bytes + arithmetic_->SumBytes(shape_.points() * kSliceOutputs));
+    auto* inputs = reinterpret_cast<float*>(memory);
+    float* products = inputs + patches * input_stride_;
+    const Corner start = CornerOf(plan, first);
+    Corner corner = start;
+    for (int64_t i = 0; i < patches; ++i, Advance(plan.window, corner))
+      TransformInputs(plan.window, corner, context.input(kLayerInput),
+                      inputs + i * input_stride_);
 
-  void TransformOutputs(const Tile& tile, const float* points,
-                        const TensorView& output) const {
-    const int64_t height = output.dims[1];
-    const int64_t width = output.dims[2];
-    const int64_t channels = weights_.outputs;
-    for (int64_t row = tile.y; row < tile.y + tile.rows; ++row) {
-      for (int64_t column = tile.x; column < tile.x + tile.columns;
-           ++column, points += output_stride_) {
-        const int64_t y = row * kPatchOutputs;
-        const int64_t x = column * kPatchOutputs;
-        TransformOutputPatch(
-            target_, points,
-            {.data = output.as<float>() +
-                     ((tile.image * height + y) * width + x) * channels,
-             .row_stride = width * channels,
-             .rows = std::min<int64_t>(kPatchOutputs, height - y),
-             .columns = std::min<int64_t>(kPatchOutputs, width - x),
-             .channels = channels,
-             .min = clamp_.min,
-             .max = clamp_.max});
+    const int64_t end =
+        std::min(first_slice + plan.slices_in_task, std::ssize(slices_));
+    for (int64_t slice = first_slice; slice < end; ++slice) {
+      slices_[slice].Multiply(
+          slices_[slice].panels(),
+          {memory, std::span(plan.rows).first(patches), kOneRun},
+          {products, output_stride_});
+      corner = start;
+      for (int64_t i = 0; i < patches; ++i, Advance(plan.window, corner)) {
+        TransformOutputs(plan.window, corner, slice * kSliceOutputs,
+                         products + i * output_stride_, memory + points_bytes,
+                         context);
       }
     }
+  }
+
+  void TransformInputs(const Window& window, Corner corner,
+                       const TensorView& input, float* points) const {
+    const auto& [batch, y, x, channels] = window;
+    std::array<const float*, kMaxPatchInputs * kMaxPatchInputs> pixels;
+    auto pixel = pixels.begin();
+    for (int64_t row = corner.y - y.pad; row < corner.y - y.pad + shape_.inputs;
+         ++row) {
+      const bool has_row = row >= 0 && row < y.input;
+      for (int64_t column = corner.x - x.pad;
+           column < corner.x - x.pad + shape_.inputs; ++column) {
+        *pixel++ =
+            has_row && column >= 0 && column < x.input
+                ? input.as<const float>() +
+                      ((corner.image * y.input + row) * x.input + column) *
+                          channels
+                : zeros_.data();
+      }
+    }
+    TransformInputPatch(target_, shape_, pixels.data(), channels, points,
+                        channels);
+  }
+
+  void TransformOutputs(const Window& window, Corner corner, int64_t channel,
+                        const float* points, std::byte* sums,
+                        const KernelContext& context) const {
+    const int64_t width = window.x.output;
+    const int64_t row_stride = width * weights_.outputs;
+    // The patch's first row.
+    OutputBlock block = {
+        .first = (corner.image * window.y.output + corner.y) * row_stride +
+                 corner.x * weights_.outputs + channel,
+        .rows = std::min<int64_t>(shape_.outputs, width - corner.x),
+        .width = std::min(kSliceOutputs, weights_.outputs - channel),
+        .stride = weights_.outputs};
+    const bool is_direct = arithmetic_->traits().is_direct;
+    const OutputPatch patch = {
+        .store = arithmetic_->StoreFor(context, block, sums, 0),
+        .row_stride = is_direct ? row_stride : block.size(),
+        .residual_row_stride = row_stride,
+        .rows = std::min<int64_t>(shape_.outputs, window.y.output - corner.y),
+        .columns = block.rows,
+        .channels = block.width};
+    TransformOutputPatch(target_, shape_, points, block.width, patch);
+    for (int64_t row = 0; row < patch.rows; ++row, block.first += row_stride)
+      arithmetic_->Finish(context, block,
+                          sums + row * block.size() * kWordBytes);
   }
 
   Target target_;
   Weights weights_;
-  PackedFilter filter_;
-  reference::FloatRange clamp_;
+  PatchShape shape_;
+  std::unique_ptr<const Arithmetic> arithmetic_;
+  std::vector<PackedFilter> slices_;
+  // A pixel of padding.
+  std::vector<float> zeros_;
   int64_t input_stride_;
   int64_t output_stride_;
 };
 
+// Roughly what a layer takes for an image, in multiply-adds.
+double CostOf(const Weights& weights, int64_t points, double patches,
+              bool transforms) {
+  // Of one float on its way through a transform, and of one from main memory.
+  constexpr double kTransformCost = 16;
+  constexpr double kFetchCost = 9;
+  const double filter = static_cast<double>(points) * weights.channels *
+                        RoundUp(weights.outputs, kLine / 2);
+  const bool is_cached = filter * kWordBytes <= kCachedFilterBytes;
+  const double products =
+      filter * (is_cached ? patches : std::max(patches, kFetchCost));
+  const int64_t transformed =
+      RoundUp(weights.channels, kLine) + RoundUp(weights.outputs, kLine);
+  return products +
+         (transforms ? kTransformCost * patches * points * transformed : 0);
+}
+
 }  // namespace
 
-bool SuitsWinograd(const NodeView& node, const Weights& weights) {
+std::optional<PatchShape> BestPatchShape(const NodeView& node,
+                                         const Weights& weights) {
+  constexpr PatchShape kShapes[] = {{4, 2}, {6, 4}, {6, 2}};
+  // Less is not worth the memory for the larger weights.
+  constexpr double kLeastGain = 1.2;
+  // An image of open size is taken to be large.
+  constexpr int64_t kLarge = 64;
   const auto is_dense = [](const WindowAxis& axis) {
     return axis.stride == 1 && axis.dilation == 1;
   };
-  const Shape& output = node.output().shape;
-  if (!weights.is_float() || weights.height != kTaps ||
-      weights.width != kTaps || weights.groups != 1 ||
-      std::min(weights.channels, weights.outputs) < kLeastChannels ||
-      !output.has_rank() ||
-      !std::ranges::all_of(node.attrs<ConvAttributes>().window.axes,
-                           is_dense)) {
-    return false;
+  if (!weights.is_float() || weights.height != weights.width ||
+      weights.groups != 1 || weights.outputs < kLine / 2 ||
+      !std::ranges::all_of(PlanarWindowOf(node).axes, is_dense)) {
+    return std::nullopt;
   }
-  // An image of open size is taken to be large.
-  constexpr int64_t kLarge = 64;
-  const int64_t height = output[1].value_or(kLarge);
-  const int64_t width = output[2].value_or(kLarge);
-  const int64_t patches =
-      DivideUp(height, kPatchOutputs) * DivideUp(width, kPatchOutputs);
-  const bool half_filled =
-      2 * height * width >= patches * kPatchOutputs * kPatchOutputs;
-  return half_filled &&
-         patches >= (HasLargeFilter(weights) ? kLeastPatchesOfLargeFilter
-                                             : kLeastPatches);
+  const Shape& output = node.output().shape;
+  const int64_t height =
+      output.rank() == 4 ? output[1].value_or(kLarge) : kLarge;
+  const int64_t width =
+      output.rank() == 4 ? output[2].value_or(kLarge) : kLarge;
+  std::optional<PatchShape> best;
+  double least = CostOf(weights, weights.taps(),
+                        static_cast<double>(height) * width, false) /
+                 kLeastGain;
+  for (const PatchShape shape : kShapes) {
+    const double patches = std::ceil(1. * height / shape.outputs) *
+                           std::ceil(1. * width / shape.outputs);
+    const double cost = CostOf(weights, shape.points(), patches, true);
+    if (shape.taps() != weights.height || cost >= least) continue;
+    best = shape;
+    least = cost;
+  }
+  return best;
 }
 
 std::unique_ptr<Kernel> MakeWinogradLayer(const NodeView& node,
                                           const Weights& weights,
-                                          Target target) {
-  return MakeKernel(WinogradLayer(node, weights, target));
+                                          PatchShape shape, Target target) {
+  return MakeKernel(WinogradLayer(node, weights, shape, target));
 }
 
 }  // namespace assay::cpu

@@ -91,6 +91,95 @@ void Copy(Word word, ByteEncoding encoding, const RowCopy& copy) {
   }
 }
 
+// Interleaving works within 128-bit blocks. This deals the 32-bit lanes of `v`
+// out to the blocks, kGroup at a time, so that the results come in order.
+template <int kGroup, class V>
+HWY_INLINE V DealToBlocks(V v) {
+  constexpr int kBlocks = kLanes / 4;
+  static constexpr auto kOrder = [] {
+    std::array<int32_t, kLanes> order;
+    for (int i = 0; i < kLanes; ++i) {
+      order[i] = (i % 4 / kGroup * kBlocks + i / 4) * kGroup + i % kGroup;
+    }
+    return order;
+  }();
+  return hn::BitCast(
+      hn::DFromV<V>(),
+      hn::TableLookupLanes(hn::BitCast(Ints(), v),
+                           hn::SetTableIndices(Ints(), kOrder.data())));
+}
+
+// Stores the lanes of `a` and `b` in turns, as two vectors.
+HWY_INLINE void StoreInTurns(hn::Vec<Shorts> a, hn::Vec<Shorts> b,
+                             int32_t* to) {
+  const Shorts d;
+  hn::StoreU(hn::BitCast(Ints(), hn::InterleaveLower(d, a, b)), Ints(), to);
+  hn::StoreU(hn::BitCast(Ints(), hn::InterleaveUpper(d, a, b)), Ints(),
+             to + kLanes);
+}
+
+// Each of these stacks kWidth columns. `load(d, row)` gives their flipped
+// bytes.
+
+struct StackPairs {
+  static constexpr int64_t kWidth = kLanesOf<Shorts>;
+  template <class Load>
+  static HWY_INLINE void Step(const Load& load, ByteEncoding encoding,
+                              int32_t* to) {
+    const Shorts d;
+    const auto widen = [&](int row) ASSAY_INLINED {
+      return DealToBlocks<2>(hn::PromoteTo(d, load(hn::Half<Bytes>(), row)) -
+                             hn::Set(d, encoding.zero_point));
+    };
+    StoreInTurns(widen(0), widen(1), to);
+  }
+};
+
+#if HWY_TARGET == HWY_AVX3
+struct StackQuads {
+  static constexpr int64_t kWidth = kLanesOf<Bytes>;
+  template <class Load>
+  static HWY_INLINE void Step(const Load& load, ByteEncoding /*encoding*/,
+                              int32_t* to) {
+    const Bytes d;
+    hn::Vec<Bytes> rows[4];
+    ASSAY_UNROLLED
+    for (int row = 0; row < 4; ++row) rows[row] = DealToBlocks<1>(load(d, row));
+    StoreInTurns(
+        hn::BitCast(Shorts(), hn::InterleaveLower(d, rows[0], rows[1])),
+        hn::BitCast(Shorts(), hn::InterleaveLower(d, rows[2], rows[3])), to);
+    StoreInTurns(
+        hn::BitCast(Shorts(), hn::InterleaveUpper(d, rows[0], rows[1])),
+        hn::BitCast(Shorts(), hn::InterleaveUpper(d, rows[2], rows[3])),
+        to + 2 * kLanes);
+  }
+};
+#endif
+
+template <class Stacker>
+void StackRuns(const ByteEncoding encoding, const RowStack stack, int32_t* to) {
+  for (int64_t run = 0; run < stack.count; ++run, to += stack.width) {
+    const auto step = [&](auto access, int64_t i) ASSAY_INLINED {
+      const auto load = [&](auto d, int row) ASSAY_INLINED {
+        const auto* from = reinterpret_cast<const uint8_t*>(stack.rows[row]);
+        if (from == nullptr) return hn::Set(d, encoding.zero_point);
+        return hn::Xor(access.Load(d, from + run * stack.stride + i),
+                       hn::Set(d, encoding.flip));
+      };
+      Stacker::Step(load, encoding, to + i);
+    };
+    ForEachVector<Stacker::kWidth>(stack.width, step);
+  }
+}
+
+void Stack([[maybe_unused]] Word word, ByteEncoding encoding,
+           const RowStack& stack, int32_t* to) {
+#if HWY_TARGET == HWY_AVX3
+  if (word == Word::kQuad) return StackRuns<StackQuads>(encoding, stack, to);
+#endif
+  StackRuns<StackPairs>(encoding, stack, to);
+}
+
 }  // namespace
 }  // namespace assay::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -101,6 +190,12 @@ namespace assay::cpu {
 void CopyRows(Target target, Word word, ByteEncoding encoding,
               const RowCopy& copy) {
   ASSAY_FOR_TARGET(target, Copy)(word, encoding, copy);
+}
+
+void StackRows(Target target, Word word, ByteEncoding encoding,
+               const RowStack& stack, std::byte* to) {
+  ASSAY_FOR_TARGET(target, Stack)(word, encoding, stack,
+                                  reinterpret_cast<int32_t*>(to));
 }
 
 }  // namespace assay::cpu

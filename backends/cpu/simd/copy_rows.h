@@ -1,6 +1,7 @@
 #ifndef ASSAY_BACKENDS_CPU_SIMD_COPY_ROWS_H_
 #define ASSAY_BACKENDS_CPU_SIMD_COPY_ROWS_H_
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -37,6 +38,21 @@ struct RowCopy {
 // Bytes are flipped, and for Word::kPair widened, less their zero point.
 void CopyRows(Target target, Word word, ByteEncoding encoding,
               const RowCopy& copy);
+
+// Rows of bytes that lie under each other, `count` runs of `width` each.
+struct RowStack {
+  // As many as a word has elements. Null for a row of real zeros.
+  std::array<const std::byte*, kWordBytes> rows;
+  int64_t count;
+  int64_t width;
+  // In bytes, from one run to the next.
+  int64_t stride;
+};
+
+// Makes a dense word of each column, with elements as CopyRows() gives them.
+// Writes up to four vectors past the end.
+void StackRows(Target target, Word word, ByteEncoding encoding,
+               const RowStack& stack, std::byte* to);
 
 }  // namespace assay::cpu
 

@@ -43,6 +43,10 @@ class Rescaler {
         left_(hn::Max(shifts, hn::Zero(Ints())) + hn::Set(Ints(), left_shift)),
         right_(hn::Max(hn::Neg(shifts), hn::Zero(Ints()))),
         fraction_(hn::Not(hn::Shl(hn::Set(Ints(), -1), right_))) {}
+  // For the channels from `channel` on.
+  HWY_INLINE Rescaler(const Requantization& how, int64_t channel)
+      : Rescaler(hn::LoadU(Ints(), &how.mantissas[channel]),
+                 hn::LoadU(Ints(), &how.shifts[channel])) {}
 
   HWY_INLINE IntVector operator()(IntVector x) const {
     x = hn::Shl(x, left_);
@@ -61,37 +65,64 @@ class Rescaler {
   IntVector even_, odd_, left_, right_, fraction_;
 };
 
-// The same in half the steps, for shifts below 0 and a result of which only
-// positive values are kept. Both roundings then go upward, and merge into one
-// addition.
-class PositiveRescaler {
+// The same in half the steps, for shifts below 0: both roundings then merge
+// into one addition. Unless `kSigned`, only positive results are right.
+template <bool kSigned>
+class ShrinkingRescaler {
  public:
-  PositiveRescaler() = default;
-  HWY_INLINE PositiveRescaler(IntVector mantissas, IntVector shifts)
-      : even_(mantissas),
-        odd_(OddLanes(mantissas)),
-        right_(hn::Not(shifts)),
-        even_rounding_(Rounding(right_)),
-        odd_rounding_(Rounding(OddLanes(right_))) {}
+  ShrinkingRescaler() = default;
+  HWY_INLINE ShrinkingRescaler(const Requantization& how, int64_t channel)
+      : even_(hn::LoadU(Ints(), &how.mantissas[channel])),
+        odd_(hn::LoadU(Ints(), &how.mantissas[channel + 1])),
+        right_(hn::Not(hn::LoadU(Ints(), &how.shifts[channel]))),
+        even_rounding_(
+            hn::LoadU(Longs(), &how.roundings[how.RoundingIndex(channel)])),
+        odd_rounding_(hn::LoadU(
+            Longs(), &how.roundings[how.RoundingIndex(channel + 1)])) {}
 
   HWY_INLINE IntVector operator()(IntVector x) const {
-    return hn::Shr(
-        UpperHalves(hn::Add(hn::MulEven(x, even_), even_rounding_),
-                    hn::Add(hn::MulEven(OddLanes(x), odd_), odd_rounding_)),
-        right_);
+    return hn::Shr(UpperHalves(Product(x, even_, even_rounding_),
+                               Product(OddLanes(x), odd_, odd_rounding_)),
+                   right_);
   }
 
  private:
-  // 2^30 + 2^(31 + right), of the even lanes.
-  static HWY_INLINE LongVector Rounding(IntVector right) {
+  // Of the even lanes. Below zero, the second rounding takes halves downward.
+  static HWY_INLINE LongVector Product(IntVector x, IntVector mantissas,
+                                       LongVector rounding) {
     const Longs d;
-    const LongVector bits = hn::And(hn::BitCast(d, right), hn::Set(d, 31));
-    return hn::Add(hn::Shl(hn::Set(d, int64_t{1} << 31), bits),
-                   hn::Set(d, 1 << 30));
+    if constexpr (kSigned) {
+      rounding -= hn::And(hn::BitCast(d, x), hn::Set(d, int64_t{1} << 31));
+    }
+    return hn::MulEven(x, mantissas) + rounding;
   }
 
   IntVector even_, odd_, right_;
   LongVector even_rounding_, odd_rounding_;
+};
+
+class FloatRescaler {
+ public:
+  FloatRescaler() = default;
+  HWY_INLINE FloatRescaler(const Requantization& how, int64_t channel)
+      : scales_(hn::LoadU(Floats(), &how.scales[channel])) {}
+
+  HWY_INLINE IntVector operator()(IntVector x) const {
+    const Floats d;
+    // x86 converts all that overflows to the lowest integer.
+    const FloatVector real =
+        hn::Min(hn::ConvertTo(d, x) * scales_, hn::Set(d, 256));
+#if HWY_TARGET == HWY_AVX3
+    return IntVector{_mm512_cvtps_epi32(real.raw)};
+#elif HWY_TARGET == HWY_AVX2
+    return IntVector{_mm256_cvtps_epi32(real.raw)};
+#else
+    return hn::NearestInt(real);
+#endif
+  }
+
+ private:
+  FloatVector scales_;
 };
 
 // Adds the zero point, clamps and narrows.

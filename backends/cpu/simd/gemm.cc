@@ -8,6 +8,7 @@
 #include "hwy/foreach_target.h"
 // Only after foreach_target.h.
 #include "backends/cpu/simd/products-inl.h"
+#include "backends/cpu/simd/sum_store-inl.h"
 #include "backends/cpu/simd/vectors-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -16,7 +17,143 @@ namespace {
 
 constexpr int kMaxVectors = kIsAvx512 ? 4 : 2;
 // Half a vector costs half as much on processors that split AVX-512 in two.
-constexpr int64_t kNarrowestPanel = kIsAvx512 ? kLanes / 2 : kLanes;
+constexpr bool kHasHalves = kIsAvx512;
+constexpr int64_t kCacheLine = 64;
+
+// The sums of a microkernel: kRows rows of kVectors vectors, of which the last
+// is half as wide if kEndsInHalf.
+template <class Product, int kRows, int kVectors, bool kEndsInHalf>
+class Tile {
+ public:
+  using Sum = typename Product::Sum;
+
+  explicit HWY_INLINE Tile(const Sum* biases) {
+    ForEachColumn([&](auto d, auto& sums, int64_t column) ASSAY_INLINED {
+      const auto bias =
+          biases != nullptr ? hn::LoadU(d, biases + column) : hn::Zero(d);
+      ASSAY_UNROLLED
+      for (auto& sum : sums) sum = bias;
+    });
+  }
+
+  // Adds the products of one word of each row.
+  HWY_INLINE void Add(const std::byte* const (&rows)[kRows], int64_t at,
+                      const Sum* weights) {
+    const Last last;
+    hn::Vec<D> whole[kVectors];
+    ASSAY_UNROLLED
+    for (int v = 0; v < kVectors - 1; ++v)
+      whole[v] = hn::LoadU(D(), weights + v * kLanes);
+    const hn::Vec<Last> rest = hn::LoadU(last, weights + kLastColumn);
+    ASSAY_UNROLLED
+    for (int r = 0; r < kRows; ++r) {
+      Sum word;
+      std::memcpy(&word, rows[r] + at, kWordBytes);
+      ASSAY_UNROLLED
+      for (int v = 0; v < kVectors - 1; ++v) {
+        sums_[v][r] = Product::Add(sums_[v][r], hn::Set(D(), word), whole[v]);
+      }
+      last_[r] = Product::Add(last_[r], hn::Set(last, word), rest);
+    }
+  }
+
+  HWY_INLINE void Store(const SumStore& store, const SumPlace& place) {
+    if constexpr (std::is_same_v<Sum, int32_t>) {
+      if (store.requantization != nullptr) {
+        ASSAY_UNROLLED
+        for (int r = 0; r < kRows; ++r)
+          sums_[kVectors - 1][r] = Widened(last_[r]);
+        return StoreRequantized(store, place, sums_);
+      }
+    }
+    ASSAY_UNROLLED
+    for (int v = 0; v < kVectors - 1; ++v)
+      StoreColumn<D>(store, place, v * kLanes, Whole(), sums_[v]);
+    StoreLastColumn<Last>(store, place, kLastColumn, last_);
+  }
+
+ private:
+  using D = hn::ScalableTag<Sum>;
+  using Last = std::conditional_t<kEndsInHalf, hn::Half<D>, D>;
+  static constexpr int64_t kLastColumn = (kVectors - 1) * kLanes;
+
+  template <class Step>
+  HWY_INLINE void ForEachColumn(const Step& step) {
+    ASSAY_UNROLLED
+    for (int v = 0; v < kVectors - 1; ++v) step(D(), sums_[v], v * kLanes);
+    step(Last(), last_, kLastColumn);
+  }
+
+  static HWY_INLINE hn::Vec<D> Widened(hn::Vec<Last> v) {
+    if constexpr (kEndsInHalf) {
+      return hn::ZeroExtendVector(D(), v);
+    } else {
+      return v;
+    }
+  }
+
+  // `last_` stands in for the last of `sums_`.
+  hn::Vec<D> sums_[kVectors][kRows];
+  hn::Vec<Last> last_[kRows];
+};
+
+// Walks through the next panel while this one is multiplied, at a pace that
+// spreads the wait for memory over all tiles.
+struct Lookahead {
+  HWY_INLINE void Step() {
+    __builtin_prefetch(reinterpret_cast<const void*>(address), /*rw=*/0,
+                       /*locality=*/2);
+    address += pace;
+  }
+
+  uintptr_t address;
+  int64_t pace;
+};
+
+template <int kRows, int kVectors>
+HWY_INLINE void PrefetchFloats(const float* from, int64_t stride) {
+  ASSAY_UNROLLED
+  for (int r = 0; r < kRows; ++r) {
+    ASSAY_UNROLLED
+    for (int64_t i = 0; i < kVectors * kLanes; i += kCacheLine / kWordBytes)
+      __builtin_prefetch(from + r * stride + i);
+  }
+}
+
+// The microkernel: the sums stay in registers throughout.
+template <class Product, int kRows, int kVectors, bool kEndsInHalf>
+HWY_INLINE void MultiplyTile(const GemmTask& task, int64_t first_row,
+                             Lookahead& lookahead) {
+  using Sum = typename Product::Sum;
+  const SumStore& store = task.store;
+  if (std::is_same_v<Sum, float> && store.residual != nullptr) {
+    PrefetchFloats<kRows, kVectors>(
+        store.residual + first_row * store.residual_stride,
+        store.residual_stride);
+  }
+  const std::byte* rows[kRows];
+  ASSAY_UNROLLED
+  for (int r = 0; r < kRows; ++r)
+    rows[r] = task.input + task.rows[first_row + r];
+  Tile<Product, kRows, kVectors, kEndsInHalf> tile(
+      static_cast<const Sum*>(task.biases));
+  const Sum* weights = static_cast<const Sum*>(task.weights);
+  const int64_t* run = task.runs.data();
+  do {
+    int64_t at = *run;
+    const int64_t end = at + task.run_words * kWordBytes;
+    HWY_UNROLL(1)
+    do {
+      // Or the compiler makes a second set of pointers to the rows, and runs
+      // out of registers.
+      asm("" : "+r"(at));
+      tile.Add(rows, at, weights);
+      weights += task.weights_stride;
+      if constexpr (kVectors == kMaxVectors) lookahead.Step();
+    } while ((at += kWordBytes) != end);
+  } while (++run != task.runs.data() + task.runs.size());
+  tile.Store(store, {.row = first_row, .rows = kRows, .columns = task.columns});
+}
 
 // As many rows as leave registers for the weights and the rows' addresses.
 constexpr int RowsFor(int vectors) {
@@ -24,116 +161,63 @@ constexpr int RowsFor(int vectors) {
   return vectors == kMaxVectors ? 6 : 8;
 }
 
-template <class D, int kRows, int kVectors>
-HWY_INLINE void StoreTile(const GemmTask& task, size_t first_row,
-                          const hn::Vec<D> (&sums)[kRows][kVectors]) {
-  using Sum = hn::TFromD<D>;
-  const D d;
-  const int64_t stride = task.output_stride;
-  const int64_t last_columns = task.columns - (kVectors - 1) * kLanesOf<D>;
-  const auto min = hn::Set(hn::Rebind<float, D>(), task.min);
-  const auto max = hn::Set(hn::Rebind<float, D>(), task.max);
-  const auto store = [&](auto last) HWY_ATTR __attribute__((always_inline)) {
-    Sum* output = static_cast<Sum*>(task.output) + first_row * stride;
-    ASSAY_UNROLLED
-    for (int r = 0; r < kRows; ++r) {
-      ASSAY_UNROLLED
-      for (int v = 0; v < kVectors; ++v) {
-        hn::Vec<D> sum = sums[r][v];
-        if constexpr (std::is_same_v<Sum, float>) sum = Limit(sum, min, max);
-        Sum* to = output + r * stride + v * kLanesOf<D>;
-        v + 1 < kVectors ? hn::StoreU(sum, d, to) : last.Store(sum, d, to);
-      }
-    }
-  };
-  last_columns == kLanesOf<D> ? store(Whole()) : store(Part{last_columns});
-}
-
-// The microkernel: kRows by kVectors sums stay in registers throughout.
-template <class Product, class D, int kRows, int kVectors>
-HWY_INLINE void MultiplyTile(const GemmTask& task, size_t first_row) {
-  using Sum = typename Product::Sum;
-  const D d;
-  const Sum* panel = static_cast<const Sum*>(task.panel);
-  const std::byte* rows[kRows];
-  hn::Vec<D> sums[kRows][kVectors];
-  ASSAY_UNROLLED
-  for (int r = 0; r < kRows; ++r) {
-    rows[r] = task.input + task.rows[first_row + r];
-    ASSAY_UNROLLED
-    for (int v = 0; v < kVectors; ++v) {
-      sums[r][v] = hn::LoadU(d, panel + v * kLanesOf<D>);
-    }
-  }
-  const int64_t* run = task.runs.data();
-  do {
-    int64_t at = *run;
-    const int64_t end = at + task.run_words * kWordBytes;
-    do {
-      panel += kVectors * kLanesOf<D>;
-      hn::Vec<D> weights[kVectors];
-      ASSAY_UNROLLED
-      for (int v = 0; v < kVectors; ++v) {
-        weights[v] = hn::LoadU(d, panel + v * kLanesOf<D>);
-      }
-      ASSAY_UNROLLED
-      for (int r = 0; r < kRows; ++r) {
-        Sum word;
-        std::memcpy(&word, rows[r] + at, kWordBytes);
-        const hn::Vec<D> input = hn::Set(d, word);
-        ASSAY_UNROLLED
-        for (int v = 0; v < kVectors; ++v) {
-          sums[r][v] = Product::Add(sums[r][v], input, weights[v]);
-        }
-      }
-    } while ((at += kWordBytes) != end);
-  } while (++run != task.runs.data() + task.runs.size());
-  StoreTile<D>(task, first_row, sums);
-}
-
-// Leftover rows go to ever smaller tiles.
-template <class Product, class D, int kVectors, int kRows = RowsFor(kVectors)>
-HWY_NOINLINE void MultiplyRows(const GemmTask& task, size_t row) {
-  for (; row + kRows <= task.rows.size(); row += kRows) {
-    MultiplyTile<Product, D, kRows, kVectors>(task, row);
+// Leftover rows go to ever smaller tiles. `task` is a copy, which stores cannot
+// alias.
+template <class Product, int kVectors, bool kEndsInHalf,
+          int kRows = RowsFor(kVectors)>
+HWY_NOINLINE void MultiplyRows(const GemmTask& shared_task, int64_t row,
+                               Lookahead lookahead) {
+  const GemmTask task = shared_task;
+  for (; row + kRows <= std::ssize(task.rows); row += kRows) {
+    MultiplyTile<Product, kRows, kVectors, kEndsInHalf>(task, row, lookahead);
   }
   if constexpr (kRows > 1) {
-    if (row < task.rows.size()) {
-      MultiplyRows<Product, D, kVectors, kRows / 2>(task, row);
+    if (row < std::ssize(task.rows)) {
+      MultiplyRows<Product, kVectors, kEndsInHalf, kRows / 2>(shared_task, row,
+                                                              lookahead);
     }
   }
+}
+
+Lookahead LookaheadOf(const GemmTask& task) {
+  const int64_t tiles = std::ssize(task.rows) / RowsFor(kMaxVectors);
+  // With few tiles, memory is the limit, and fetching early only takes its time
+  // twice.
+  if (task.next_weights == nullptr || tiles < 2)
+    return {reinterpret_cast<uintptr_t>(task.weights), 0};
+  return {reinterpret_cast<uintptr_t>(task.next_weights),
+          HWY_MIN(hwy::DivCeil(task.weights_stride * kWordBytes, tiles),
+                  kCacheLine)};
+}
+
+// Only the narrowest panels end in half a vector, where it saves the most.
+int64_t Width(int64_t columns) {
+  return hwy::RoundUpTo(
+      columns, kHasHalves && columns < 2 * kLanes ? kLanes / 2 : kLanes);
 }
 
 template <class Product, int kVectors = kMaxVectors>
 void MultiplyPanel(const GemmTask& task) {
-  using D = hn::ScalableTag<typename Product::Sum>;
   if constexpr (kVectors > 1) {
     if (task.columns <= (kVectors - 1) * kLanes) {
       return MultiplyPanel<Product, kVectors - 1>(task);
     }
-  } else if constexpr (kNarrowestPanel < kLanes) {
-    if (task.columns <= kNarrowestPanel) {
-      return MultiplyRows<Product, hn::Half<D>, 1>(task, 0);
+  }
+  if constexpr (kHasHalves && kVectors <= 2) {
+    if (Width(task.columns) < kVectors * kLanes) {
+      return MultiplyRows<Product, kVectors, true>(task, 0, {});
     }
   }
-  MultiplyRows<Product, D, kVectors>(task, 0);
+  MultiplyRows<Product, kVectors, false>(
+      task, 0, kVectors == kMaxVectors ? LookaheadOf(task) : Lookahead());
 }
 
 int64_t MaxColumns() { return kMaxVectors * kLanes; }
 
-int64_t Width(int64_t columns) {
-  return columns <= kNarrowestPanel ? kNarrowestPanel
-                                    : hwy::RoundUpTo(columns, kLanes);
-}
-
-void Multiply([[maybe_unused]] Target target, Word word, const GemmTask& task) {
-  if (word == Word::kFloat) return MultiplyPanel<FloatProduct>(task);
-#if HWY_TARGET == HWY_AVX3
-  if (word == Word::kQuad) return MultiplyPanel<VnniQuadProduct>(task);
-  if (target == Target::kAvx512Vnni)
-    return MultiplyPanel<VnniPairProduct>(task);
-#endif
-  MultiplyPanel<PairProduct>(task);
+void Multiply(Target target, Word word, const GemmTask& task) {
+  WithProduct(target, word, [&](auto product) HWY_ATTR {
+    MultiplyPanel<decltype(product)>(task);
+  });
 }
 
 }  // namespace

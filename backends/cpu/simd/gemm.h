@@ -3,9 +3,9 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 #include <span>
 
+#include "backends/cpu/simd/sum_store.h"
 #include "backends/cpu/simd/target.h"
 
 namespace assay::cpu {
@@ -25,6 +25,10 @@ constexpr int64_t ElementBytes(Word word) {
   return word == Word::kFloat ? 4 : word == Word::kPair ? 2 : 1;
 }
 
+constexpr int64_t ElementsInWord(Word word) {
+  return kWordBytes / ElementBytes(word);
+}
+
 // Some rows of input times a few columns of weights. A row is a list of runs of
 // words, which lets a convolution read its windows where they lie.
 struct GemmTask {
@@ -34,25 +38,33 @@ struct GemmTask {
   std::span<const int64_t> runs;
   int64_t run_words;
 
-  // PanelWidth(columns) words for the sums to start from, and then as many for
-  // each word of a row.
-  const void* panel;
   // At most MaxPanelColumns().
   int64_t columns;
+  // What the sums start from, or null for 0. PanelWidth(columns) words are read
+  // of them, and of each row of weights.
+  const void* biases = nullptr;
+  // A row for each word of an input row, `weights_stride` words apart.
+  const void* weights;
+  int64_t weights_stride;
+  // The next task's weights, if they should be fetched from memory meanwhile.
+  const void* next_weights = nullptr;
 
-  // float for Word::kFloat, and otherwise int32. The stride is in elements.
-  void* output;
-  int64_t output_stride;
-  // Only floats are clamped.
-  float min = -std::numeric_limits<float>::infinity();
-  float max = std::numeric_limits<float>::infinity();
+  // The sums are float for Word::kFloat, and otherwise int32.
+  SumStore store;
 };
 
 int64_t MaxPanelColumns(Target target);
-// `columns`, rounded up to whole vectors.
+// `columns`, rounded up to what the microkernels work in.
 int64_t PanelWidth(Target target, int64_t columns);
 
 void Gemm(Target target, Word word, const GemmTask& task);
+
+// The same for one column of floats whose weights are dense. Its vectors lie
+// along a run, so it suits layers with too few columns to fill one.
+void DotProducts(Target target, const GemmTask& task);
+// Whether that is faster, column by column. It takes nothing else.
+bool SuitsDotProducts(Target target, int64_t columns, int64_t runs,
+                      int64_t run_words);
 
 }  // namespace assay::cpu
 

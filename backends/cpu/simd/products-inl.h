@@ -7,6 +7,7 @@
 #define ASSAY_BACKENDS_CPU_SIMD_PRODUCTS_INL_H_
 #endif
 
+#include "backends/cpu/simd/gemm.h"
 #include "backends/cpu/simd/vectors-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -70,6 +71,18 @@ struct VnniQuadProduct {
   }
 };
 #endif
+
+// Calls `use` with the product that the target has for a word.
+template <class Use>
+HWY_INLINE void WithProduct([[maybe_unused]] Target target, Word word,
+                            const Use& use) {
+  if (word == Word::kFloat) return use(FloatProduct());
+#if HWY_TARGET == HWY_AVX3
+  if (word == Word::kQuad) return use(VnniQuadProduct());
+  if (target == Target::kAvx512Vnni) return use(VnniPairProduct());
+#endif
+  use(PairProduct());
+}
 
 }  // namespace assay::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -29,8 +29,7 @@ void RescaleColumns(const Requantization& how, int64_t channel,
     Scale scales[4];
     ASSAY_UNROLLED
     for (int v = 0; v < 4; ++v) {
-      scales[v] = Scale(hn::LoadU(d, &how.mantissas[channel + v * kLanes]),
-                        hn::LoadU(d, &how.shifts[channel + v * kLanes]));
+      scales[v] = Scale(how, channel + v * kLanes);
     }
     for (int64_t i = column; i < count; i += row) {
       Quarters values;
@@ -46,8 +45,11 @@ void RescaleColumns(const Requantization& how, int64_t channel,
 }
 
 void RescaleBlock(const Requantization& how, const SumBlock& block) {
-  const auto rescale = how.positive ? RescaleColumns<PositiveRescaler>
-                                    : RescaleColumns<Rescaler>;
+  // In the order of Rescaling.
+  constexpr std::array kMethods = {
+      RescaleColumns<Rescaler>, RescaleColumns<ShrinkingRescaler<true>>,
+      RescaleColumns<ShrinkingRescaler<false>>, RescaleColumns<FloatRescaler>};
+  const auto rescale = kMethods[static_cast<int>(how.method)];
   const int64_t channel = how.channels == 1 ? 0 : block.first_channel;
   if (block.output_stride == block.width) {
     return rescale(how, channel, block.sums, block.rows * block.width,
@@ -57,6 +59,16 @@ void RescaleBlock(const Requantization& how, const SumBlock& block) {
     rescale(how, channel, block.sums + row * block.width, block.width,
             block.output + row * block.output_stride);
   }
+}
+
+void Subtract(const int32_t* sums, int32_t factor, const int32_t* terms,
+              int64_t count, int32_t* output) {
+  const Ints d;
+  ForEachVector(count, [&](auto access, int64_t i) ASSAY_INLINED {
+    access.Store(access.Load(d, sums + i) -
+                     hn::Set(d, factor) * access.Load(d, terms + i),
+                 d, output + i);
+  });
 }
 
 }  // namespace
@@ -69,6 +81,11 @@ namespace assay::cpu {
 void Requantize(Target target, const Requantization& requantization,
                 const SumBlock& block) {
   ASSAY_FOR_TARGET(target, RescaleBlock)(requantization, block);
+}
+
+void SubtractMultiples(Target target, const int32_t* sums, int32_t factor,
+                       const int32_t* terms, int64_t count, int32_t* output) {
+  ASSAY_FOR_TARGET(target, Subtract)(sums, factor, terms, count, output);
 }
 
 }  // namespace assay::cpu

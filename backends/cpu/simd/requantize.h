@@ -20,16 +20,36 @@ struct ByteRange {
 // step of a kernel may begin at any channel.
 inline constexpr int64_t kWraparound = kMaxVectorBytes;
 
-// From 32-bit sums to an 8-bit tensor, exactly as reference::Rescale() rounds.
+// How sums are scaled. The first three round as reference::Rescale() does.
+enum class Rescaling : uint8_t {
+  kGeneral,
+  // Every shift is negative.
+  kShrinking,
+  // That, and the range starts at the zero point or above.
+  kPositive,
+  // By a float product, whose halves round to even.
+  kFloat,
+};
+
+// From 32-bit sums to an 8-bit tensor.
 struct Requantization {
+  // Those of the even channels come first, so that a vector of 64-bit lanes
+  // finds its own side by side.
+  int64_t RoundingIndex(int64_t channel) const {
+    return channel / 2 + (channel & 1) * (std::ssize(roundings) / 2);
+  }
+
+  Rescaling method = Rescaling::kGeneral;
   // The multipliers repeat after this many elements.
   int64_t channels = 1;
-  // Both have kWraparound more.
+  ByteRange range;
+
+  // The tables that the method needs, each with over kWraparound more entries.
   std::vector<int32_t> mantissas;
   std::vector<int32_t> shifts;
-  ByteRange range;
-  // Every shift is negative, and the range starts at the zero point or above.
-  bool positive = false;
+  // What both roundings add to a product, where the shift is negative.
+  std::vector<int64_t> roundings;
+  std::vector<float> scales;
 };
 
 // A dense block of sums, which is read up to kWraparound past its end, and its
@@ -45,6 +65,10 @@ struct SumBlock {
 
 void Requantize(Target target, const Requantization& requantization,
                 const SumBlock& block);
+
+// output = sums - factor * terms, which wraps.
+void SubtractMultiples(Target target, const int32_t* sums, int32_t factor,
+                       const int32_t* terms, int64_t count, int32_t* output);
 
 }  // namespace assay::cpu
 

@@ -24,7 +24,10 @@
 
 // A loop over registers must be unrolled for them to stay registers.
 #undef ASSAY_UNROLLED
-#define ASSAY_UNROLLED _Pragma("GCC unroll 16")
+#define ASSAY_UNROLLED _Pragma("GCC unroll 32")
+// So must a lambda be inlined.
+#undef ASSAY_INLINED
+#define ASSAY_INLINED HWY_ATTR __attribute__((always_inline))
 
 HWY_BEFORE_NAMESPACE();
 namespace assay::cpu::HWY_NAMESPACE {

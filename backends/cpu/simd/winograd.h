@@ -1,36 +1,46 @@
 #ifndef ASSAY_BACKENDS_CPU_SIMD_WINOGRAD_H_
 #define ASSAY_BACKENDS_CPU_SIMD_WINOGRAD_H_
 
-#include <cstddef>
 #include <cstdint>
 
+#include "backends/cpu/simd/sum_store.h"
 #include "backends/cpu/simd/target.h"
 
 namespace assay::cpu {
 
-// Winograd's F(4x4, 3x3) gets a patch of 4 by 4 outputs from 6 by 6 inputs with
-// 36 products for each pair of channels, and not 144. A transformed patch has
-// its 36 points one after another, each with all of its channels.
-inline constexpr int kPatchOutputs = 4;
-inline constexpr int kPatchInputs = 6;
-inline constexpr int kPatchPoints = kPatchInputs * kPatchInputs;
+// Winograd's algorithm gets a square patch of outputs from a square of inputs
+// with one product for each input, and each pair of channels. A transformed
+// patch has as many points as it has inputs, each with all of its channels.
+struct PatchShape {
+  int taps() const { return inputs - outputs + 1; }
+  int points() const { return inputs * inputs; }
 
-// `taps` has the offset in bytes of each of the 36 inputs.
-void TransformInputPatch(Target target, const std::byte* input,
-                         const int64_t* taps, int64_t channels, float* points);
+  // Along each axis: 6 and 4, 6 and 2, or 4 and 2.
+  int inputs;
+  int outputs;
+};
+
+inline constexpr int kMaxPatchInputs = 6;
+
+// `inputs` has the address of each pixel, row by row. Points are
+// `point_stride` floats apart.
+void TransformInputPatch(Target target, PatchShape shape,
+                         const float* const* inputs, int64_t channels,
+                         float* points, int64_t point_stride);
 
 // The part of a patch that lies inside the output.
 struct OutputPatch {
-  float* data;
+  // Has a row for each pixel of the patch's first row.
+  SumStore store;
+  // To the next, in floats.
   int64_t row_stride;
+  int64_t residual_row_stride;
   int64_t rows;
   int64_t columns;
   int64_t channels;
-  float min;
-  float max;
 };
-void TransformOutputPatch(Target target, const float* points,
-                          const OutputPatch& patch);
+void TransformOutputPatch(Target target, PatchShape shape, const float* points,
+                          int64_t point_stride, const OutputPatch& patch);
 
 }  // namespace assay::cpu
 

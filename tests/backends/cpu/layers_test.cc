@@ -19,11 +19,12 @@ enum class Form {
   kPerTensor,
   kUint8,
   kHybrid,
-  kHybridPerChannel
+  kHybridPerChannel,
+  kInt16,
 };
-constexpr Form kForms[] = {Form::kFloat,     Form::kPerChannel,
-                           Form::kPerTensor, Form::kUint8,
-                           Form::kHybrid,    Form::kHybridPerChannel};
+constexpr Form kForms[] = {
+    Form::kFloat,  Form::kPerChannel,       Form::kPerTensor, Form::kUint8,
+    Form::kHybrid, Form::kHybridPerChannel, Form::kInt16};
 
 struct Layer {
   const char* op;
@@ -57,10 +58,12 @@ class LayersTest : public TargetTest {
     const bool real = hybrid || form == Form::kFloat;
     const std::string type = real                   ? "float32"
                              : form == Form::kUint8 ? "uint8"
+                             : form == Form::kInt16 ? "int16"
                                                     : "int8";
     const int64_t outputs = layer.weights[layer.output_axis];
-    const bool per_channel =
-        form == Form::kPerChannel || form == Form::kHybridPerChannel;
+    const bool per_channel = form == Form::kPerChannel ||
+                             form == Form::kHybridPerChannel ||
+                             form == Form::kInt16;
     std::vector<double> scales(per_channel ? outputs : 1);
     for (double& scale : scales) scale = Between(20, 100) / 1e4;
     const std::string listed = absl::StrJoin(scales, "|");
@@ -72,6 +75,11 @@ class LayersTest : public TargetTest {
     // Wide enough that few results saturate.
     const double output_scale =
         0.7 * std::sqrt(Product(layer.weights) / outputs);
+    // Rounding errors go with the size of the sums, which ReLU6 would hide.
+    const bool has_large_sums =
+        form == Form::kFloat && Product(layer.weights) / outputs > 400;
+    const bool wide = form == Form::kInt16;
+    const double scale = output_scale * OneOf({1., 1., 1., 0.002});
     Check(
         type,
         output_shape +
@@ -82,16 +90,19 @@ class LayersTest : public TargetTest {
                              y %s %s = %s(%s) %s activation: %d}
                              output y)",
                 type, absl::StrJoin(layer.input, ","),
-                real ? "" : StrFormat("q(1,%d)", Between(0, 127)),
-                hybrid ? "int8" : type, absl::StrJoin(layer.weights, ","),
+                real ? "" : StrFormat("q(1,%d)", wide ? 0 : Between(0, 127)),
+                hybrid || wide ? "int8" : type,
+                absl::StrJoin(layer.weights, ","),
                 form == Form::kFloat ? ""
                                      : StrFormat("q(%s,%d,%d)", listed,
                                                  zero_point, layer.output_axis),
-                real ? "float32" : "int32", outputs,
-                real ? "" : StrFormat("q(%s,0,0)", listed), type,
-                Scale(type, output_scale * OneOf({1., 1., 1., 0.002})),
+                real   ? "float32"
+                : wide ? "int64"
+                       : "int32",
+                outputs, real ? "" : StrFormat("q(%s,0,0)", listed), type,
+                wide ? StrFormat("q(%g,0)", scale) : Scale(type, scale),
                 layer.op, layer.output.empty() ? "x, w, b" : "shape, w, x, b",
-                layer.options, OneOf({0, 0, 1, 1, 3})));
+                layer.options, OneOf({0, 0, 1, 1, has_large_sums ? 1 : 3})));
   }
 
   void CheckConvolution(Form form, const Convolution& c) {
@@ -153,8 +164,9 @@ TEST_P(LayersTest, GroupedConvolution) {
 }
 
 TEST_P(LayersTest, DepthwiseConvolution) {
-  for (const Form form : {Form::kFloat, Form::kPerChannel, Form::kPerTensor,
-                          Form::kUint8, Form::kHybridPerChannel}) {
+  for (const Form form :
+       {Form::kFloat, Form::kPerChannel, Form::kPerTensor, Form::kUint8,
+        Form::kHybridPerChannel, Form::kInt16}) {
     for (int i = 0; i < 20; ++i) {
       const int channels = Channels();
       Convolution c = RandomWindow(channels, channels * OneOf({1, 1, 1, 2, 9}));
@@ -164,14 +176,50 @@ TEST_P(LayersTest, DepthwiseConvolution) {
   }
 }
 
+TEST_P(LayersTest, UsualDepthwiseWindows) {
+  for (const Form form : {Form::kFloat, Form::kPerChannel, Form::kUint8}) {
+    for (const int taps : {2, 3, 5, 7}) {
+      for (int i = 0; i < 4; ++i) {
+        const int channels = Channels();
+        CheckConvolution(form, {.input = {Between(1, 2), Between(7, 12),
+                                          Between(7, 45), channels},
+                                .outputs = channels,
+                                .height = taps,
+                                .width = taps,
+                                .stride_h = Between(1, 2),
+                                .stride_w = 1 + i % 2,
+                                .valid = Between(0, 3) == 0,
+                                .depthwise = true});
+      }
+    }
+  }
+}
+
+TEST_P(LayersTest, LongSumsIntoFewChannels) {
+  for (int i = 0; i < 12; ++i) {
+    CheckConvolution(Form::kFloat, RandomWindow(OneOf({8, 33, 64, 130}),
+                                                OneOf({1, 1, 2, 4})));
+  }
+  CheckConvolution(Form::kFloat, {.input = {1, 2, 300, 1},
+                                  .outputs = 1,
+                                  .height = 1,
+                                  .width = 67,
+                                  .stride_w = 2});
+}
+
 TEST_P(LayersTest, Winograd) {
   for (int i = 0; i < 8; ++i) {
     CheckConvolution(Form::kFloat,
                      {.input = {Between(1, 2), Between(9, 22), Between(9, 22),
-                                OneOf({16, 19, 40})},
-                      .outputs = OneOf({16, 21, 70}),
+                                OneOf({32, 45, 48})},
+                      .outputs = OneOf({32, 45, 70}),
+                      .height = i < 5 ? 3 : 5,
+                      .width = i < 5 ? 3 : 5,
                       .valid = i % 2 == 0});
   }
+  // Small patches, and threads that share the slices of a large filter.
+  CheckConvolution(Form::kFloat, {.input = {3, 5, 6, 131}, .outputs = 140});
+  CheckConvolution(Form::kFloat, {.input = {1, 12, 12, 70}, .outputs = 130});
   CheckConvolution(Form::kFloat, {.input = {1, 6, 150, 16}, .outputs = 16});
 }
 
@@ -216,7 +264,8 @@ TEST_P(LayersTest, HugeDilationsAndStridesNeedLittleMemory) {
 }
 
 TEST_P(LayersTest, TransposeConvolution) {
-  for (const Form form : {Form::kFloat, Form::kPerChannel, Form::kUint8}) {
+  for (const Form form :
+       {Form::kFloat, Form::kPerChannel, Form::kUint8, Form::kInt16}) {
     for (int i = 0; i < 16; ++i) {
       const bool valid = i % 2 == 0;
       const Extents weights = {Channels(), Between(1, 5), Between(1, 5),
