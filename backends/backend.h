@@ -2,6 +2,7 @@
 #define ASSAY_BACKENDS_BACKEND_H_
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <vector>
@@ -58,6 +59,9 @@ class Backend {
   virtual absl::StatusOr<std::unique_ptr<DeviceQueue>> OpenQueue() const {
     return std::unique_ptr<DeviceQueue>();
   }
+
+  // The device's memory that its kernels and queues hold now.
+  virtual int64_t device_bytes() const { return 0; }
 };
 
 // In order of preference. The last is the reference, and only the first may

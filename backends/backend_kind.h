@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <vector>
 
 namespace assay {
 
@@ -15,6 +16,18 @@ constexpr const char* BackendName(BackendKind kind) {
                                                      "opencl"};
   return kNames[static_cast<size_t>(kind)];
 }
+
+// What a driver says of its device. 0 or empty where it says nothing.
+struct DeviceCapabilities {
+  // Such as "OpenCL 3.0".
+  std::string version;
+  int clock_mhz = 0;
+  int64_t max_allocation_bytes = 0;
+  int64_t local_memory_bytes = 0;
+  int64_t max_group_size = 0;
+  // Sorted, and each once.
+  std::vector<std::string> extensions;
+};
 
 // Hardware that a backend runs on. The reference shares the CPU's.
 struct DeviceInfo {
@@ -30,6 +43,9 @@ struct DeviceInfo {
   int64_t memory_bytes = 0;
   // The SIMD target, or the OpenCL platform and driver.
   std::string details;
+  DeviceCapabilities capabilities;
+  // Why the device is not used. Empty if it is.
+  std::string problem;
 };
 
 }  // namespace assay

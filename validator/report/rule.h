@@ -193,7 +193,13 @@
   X(kRequestDimensions, "request/dimensions")        \
   X(kRequestUnspecified, "request/unspecified")      \
   X(kRequestLength, "request/length")                \
-  X(kRequestTiming, "request/timing")
+  X(kRequestTiming, "request/timing")                \
+  /* Trial runs and devices. */                      \
+  X(kTrialRun, "trial/run")                          \
+  X(kTrialNonFinite, "trial/non-finite")             \
+  X(kTrialDivergence, "trial/divergence")            \
+  X(kDevicePerformance, "device/performance")        \
+  X(kDeviceExtension, "device/extension")
 
 namespace assay {
 

@@ -19,6 +19,7 @@ std::span<const RuleInfo> RecurrentRules();
 std::span<const RuleInfo> ImageRules();
 std::span<const RuleInfo> OnnxRules();
 std::span<const RuleInfo> TargetRules();
+std::span<const RuleInfo> TrialRules();
 
 }  // namespace assay
 
