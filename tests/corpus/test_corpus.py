@@ -12,6 +12,7 @@ from tests.support.server import Server
 
 SHARED = ROOT.parent / "shared"
 CORPUS = SHARED / "corpus/tflite"
+ONNX_CORPUS = SHARED / "corpus/onnx"
 # Convolutional networks, all of whose operators every backend has.
 NETWORKS = [*CORPUS.glob("mlperf_*"), *CORPUS.glob("mobilenet_*"), CORPUS / "mnist_toco_uint8"]
 WEIGHTED_LAYERS = {"CONV_2D", "DEPTHWISE_CONV_2D", "FULLY_CONNECTED"}
@@ -50,6 +51,13 @@ def test_opencl_is_exact(where):
     check_corpus(*NETWORKS, "--backend", "opencl", "--exact", "--min-share", "0.95", *where)
     others = sorted(set(CORPUS.glob("*/")) - set(NETWORKS) - {CORPUS / "README.md"})
     check_corpus(*others, "--backend", "opencl", "--exact", *where)
+
+
+@pytest.mark.parametrize("backend", ["reference", "cpu", "opencl"])
+def test_onnx(where, backend):
+    if backend == "opencl":
+        require_opencl()
+    check_corpus(ONNX_CORPUS, "--backend", backend, *where)
 
 
 def test_cpu_has_tuned_kernels_for_the_weighted_layers():
