@@ -45,6 +45,13 @@ def test_one_name_may_stand_for_several_sizes():
     assert_matches_ort(g.model(), [np.ones((2, 2), "f"), np.ones((1, 4), "f")])
 
 
+def test_a_sum_does_not_take_the_name_of_another_axis():
+    g = Graph()
+    new, *past = (g.input("f", [name, 1]) for name in ("length", "past", "past"))
+    g.output(g.node("Concat", *past, new, axis=0), "f", ["total", 1])
+    assert validate(g.model())["outputs"][0]["symbols"] == ["total", ""]
+
+
 def test_an_extent_that_depends_on_data_keeps_its_declared_name():
     g = Graph()
     g.output(g.node("NonZero", g.input("f", ["n", 2])), "int64", [2, "found"])

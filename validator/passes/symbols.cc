@@ -47,7 +47,9 @@ Shape InputSymbols::ShapeByNames(const Tensor& input) const {
 
 std::string InputSymbols::Spell(Dim dim) const {
   const auto is_named = [&](uint16_t symbol) {
-    return symbol < names_.size() && !names_[symbol].empty();
+    // Inference by names takes the unused symbols for extents of its own.
+    return symbol < names_.size() && !names_[symbol].empty() &&
+           first_of_name_[symbol] == symbol;
   };
   if (dim.symbols().empty() || !std::ranges::all_of(dim.symbols(), is_named))
     return "";
