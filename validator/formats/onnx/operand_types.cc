@@ -13,6 +13,10 @@
 namespace assay::onnx {
 namespace {
 
+constexpr char kCastHint[] =
+    "Store the operand in a type that the operator takes there, or put a Cast "
+    "before it.";
+
 using Operands = std::span<const Signature::Operand>;
 
 const Signature::Operand& SlotOf(Operands slots, size_t position) {
@@ -80,10 +84,11 @@ class TypeBinder {
     if (!slot.types.contains(TypeOf(id))) {
       // One wrong type can reach many operators.
       if (!scope_.BlameType(id)) return AlreadyReported();
-      return Fault(node_.rule,
-                   "%s is %s, but in this opset input %s must be %s", Label(id),
-                   TypeName(TypeOf(id)), std::string(slot.name),
-                   slot.types.ToString());
+      return WithHint(
+          Fault(node_.rule, "%s is %s, but in this opset input %s must be %s",
+                Label(id), TypeName(TypeOf(id)), std::string(slot.name),
+                slot.types.ToString()),
+          kCastHint);
     }
     const TensorId first = BoundTo(slot);
     if (first == kNoTensor && !slot.variable.empty())
@@ -92,9 +97,11 @@ class TypeBinder {
       return absl::OkStatus();
     const bool new_to_first = scope_.BlameType(first);
     if (!scope_.BlameType(id) || !new_to_first) return AlreadyReported();
-    return Fault(node_.rule, "%s is %s but %s is %s; they must have one type",
-                 Label(id), TypeName(TypeOf(id)), Label(first),
-                 TypeName(TypeOf(first)));
+    return WithHint(
+        Fault(node_.rule, "%s is %s but %s is %s; they must have one type",
+              Label(id), TypeName(TypeOf(id)), Label(first),
+              TypeName(TypeOf(first))),
+        kCastHint);
   }
 
   void Settle(TensorId id, const Signature::Operand& slot) {
