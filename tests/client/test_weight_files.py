@@ -152,3 +152,13 @@ def test_a_pushed_model_keeps_its_files_across_a_restart(tmp_path):
     weights.unlink()
     with Server(tmp_path / "store") as server:
         assert_runs("m", tmp_path, "--server", server.grpc)
+
+
+def test_weights_past_4_gib(tmp_path):
+    """The file is sparse, and only its end is read."""
+    offset, model = 5 << 30, with_weight_files("w.bin")
+    model.graph.initializer[0].external_data.add(key="offset", value=str(offset))
+    with (tmp_path / "w.bin").open("wb") as file:
+        file.seek(offset)
+        file.write(bytes(WEIGHTS))
+    assert_runs(write(tmp_path / "m.onnx", model.SerializeToString()), tmp_path)
