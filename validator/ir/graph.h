@@ -102,7 +102,9 @@ struct Node {
   // inputs are kNoTensor or missing at the end.
   std::vector<TensorId> inputs;
   std::vector<TensorId> outputs;
-  // Tensors that carry only the quantization of the operator's inner results.
+  // Tensors that the file's operator refers to, but that are no operands. In
+  // TFLite
+  // they carry the quantization of its inner results.
   std::vector<TensorId> intermediates;
   // Positions in Graph::subgraphs of the subgraphs that it calls.
   std::vector<int32_t> subgraphs;

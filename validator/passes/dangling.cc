@@ -26,13 +26,15 @@ void CheckResults(const Subgraph& subgraph, int32_t index,
 void CheckUnusedTensors(const Subgraph& subgraph, int32_t index,
                         const std::vector<TensorUse>& uses,
                         Findings& findings) {
-  const auto unused = [](const TensorUse& use) {
-    return !use.carries_data() && !use.auxiliary;
-  };
-  const auto first =
-      static_cast<TensorId>(std::ranges::find_if(uses, unused) - uses.begin());
-  if (first == std::ssize(uses)) return;
-  const int64_t others = std::ranges::count_if(uses, unused) - 1;
+  std::vector<TensorId> unused;
+  for (TensorId id = 0; id < std::ssize(uses); ++id) {
+    if (!uses[id].carries_data() && !uses[id].auxiliary &&
+        subgraph.tensors[id].naming != Naming::kAttribute)
+      unused.push_back(id);
+  }
+  if (unused.empty()) return;
+  const TensorId first = unused[0];
+  const size_t others = unused.size() - 1;
   findings.Warn(
       Fault(Rule::kGraphDangling, "no operator uses %s%s",
             TensorLabel(subgraph, first),
