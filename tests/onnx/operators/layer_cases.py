@@ -66,8 +66,9 @@ def finds(cases, severity="ERROR"):
     def test(name):
         rule, says, layer = cases[name]
         model, _ = layer.build(with_constants)
-        output = model.graph.output[0]
-        output.CopyFrom(value_info(output.name, np.float32, [None] * layer.operands[0].ndim))
+        if severity == "WARNING":  # An undeclared output would be a second one.
+            output = model.graph.output[0]
+            output.CopyFrom(value_info(output.name, np.float32, [None] * layer.operands[0].ndim))
         expect_finding(assay_cli.validate(model), rule, severity, says)
 
     return test
