@@ -72,7 +72,7 @@ class NodeImporter {
     } else if (!status.ok()) {
       faults_.push_back({std::move(status)});
     }
-    // A Constant's tensor takes its node's place.
+    // A constant result takes its node's place.
     const bool has_node = !is_constant_ || !faults_.empty();
     DefineOutputs();
     Finish(has_node);
@@ -215,6 +215,9 @@ class NodeImporter {
     if (HasOperandOf(kUnrunnableTypes))
       return Unsupported("it works on a float6 type");
     if (row.rule == Rule::kConstant) AdoptConstant();
+    if (message_.type == "Identity" &&
+        scope_.tensor(node_.inputs[0]).is_constant())
+      AliasConstant();
     return absl::OkStatus();
   }
 
@@ -228,6 +231,13 @@ class NodeImporter {
     result.naming = Naming::kName;
     scope_.subgraph().tensors.pop_back();
     node_.inputs.clear();
+    is_constant_ = true;
+  }
+
+  // Exporters share equal weights in this way, and they stay weights.
+  void AliasConstant() {
+    scope_.subgraph().tensors.pop_back();
+    results_ = node_.outputs = node_.inputs;
     is_constant_ = true;
   }
 

@@ -9,8 +9,8 @@
 namespace assay::onnx {
 
 // Adds the nodes of a graph or of a function's body to the scope's subgraph, in
-// an order in which they can run. A Constant becomes a tensor, and a call its
-// function's nodes.
+// an order in which they can run. A constant result becomes a tensor, and a
+// call its function's nodes.
 void ImportNodes(const std::vector<NodeMessage>& nodes, Scope& scope);
 
 }  // namespace assay::onnx

@@ -79,7 +79,8 @@ class TypeBinder {
   }
 
   absl::Status CheckInput(TensorId id, const Signature::Operand& slot) {
-    if (id == kNoTensor || TypeOf(id) == DataType::kUnknown)
+    if (id == kNoTensor || TypeOf(id) == DataType::kUnknown ||
+        scope_.tensor(id).faulty)
       return absl::OkStatus();
     if (!slot.types.contains(TypeOf(id))) {
       // One wrong type can reach many operators.
