@@ -14,13 +14,31 @@ from tests.support.onnx_oracle import ort_run
 
 DATA = Path(onnx.__file__).parent / "backend/test/data"
 MEASURED = assay_cli.ROOT.parent / "shared/corpus/onnx-node-tests.txt"
-LEAST_RUNNABLE = 1290
+LEAST_PASSING = 1290
 
 CASES = {folder.name: folder for folder in sorted((DATA / "node").iterdir())}
 # Their expected values are one generator's draws.
 RANDOM = ("test_bernoulli", "test_training_dropout")
-# Their expected values wrap around, though the operator saturates. onnx 1.24 mends them.
-WRONGLY_EXPECTED = ("test_qlinearmatmul_2D_int8", "test_qlinearmatmul_3D_int8")
+
+
+def inverse_dft(_, inputs):
+    """Along axis 1, in float64."""
+    result = np.fft.ifft(inputs[0].astype(np.float64) @ [1, 1j], axis=1)
+    return [np.stack([result.real, result.imag], axis=-1).astype(np.float32)]
+
+
+# Cases whose files expect wrong values, and what gives the right ones.
+CORRECTED = {
+    # They wrap around, though the operator saturates. onnx 1.24 mends them.
+    **{
+        f"test_qlinearmatmul_{rank}D_int8_{scale}": ort_run
+        for rank in (2, 3)
+        for scale in ("float16", "float32")
+    },
+    # They hold rounding noise of 1.9e-7 for an exact 0, which is over the tolerance.
+    "test_dft_inverse": inverse_dft,
+    "test_dft_inverse_opset19": inverse_dft,
+}
 
 
 @pytest.fixture(scope="module")
@@ -42,12 +60,26 @@ def arrays(data_set, role):
     ]
 
 
+def is_narrow(array):
+    """Of a type that NumPy lacks, such as float8 or int4."""
+    return array.dtype.isbuiltin == 2
+
+
+def embed_narrow_inputs(model, inputs):
+    """Makes initializers of those that no .npy file can hold, and returns the rest."""
+    for info, array in zip(model.graph.input, inputs, strict=True):
+        if is_narrow(array):
+            model.graph.initializer.append(numpy_helper.from_array(array, info.name))
+    return [a.astype(str) if a.dtype.kind == "O" else a for a in inputs if not is_narrow(a)]
+
+
 def compare(got, want):
     """With the tolerances of ONNX's own runner."""
     assert got.shape == want.shape
     if want.dtype.kind == "O":
         assert [text.decode() for text in got.ravel().tolist()] == want.ravel().tolist()
         return
+    want = want.astype(got.dtype) if is_narrow(want) else want
     assert got.dtype == want.dtype
     if want.dtype.kind in "fc":
         np.testing.assert_allclose(got, want, rtol=1e-3, atol=1e-7)
@@ -65,12 +97,10 @@ def test_node(name, reports):
         return
     for data_set in CASES[name].glob("test_data_set_*"):
         inputs, wanted = arrays(data_set, "input"), arrays(data_set, "output")
-        if any(array.dtype.isbuiltin == 2 for array in inputs + wanted):
-            pytest.skip("a .npy file cannot hold its types")
-        inputs = [a.astype(str) if a.dtype.kind == "O" else a for a in inputs]
-        model = (CASES[name] / "model.onnx").read_bytes()
-        if name.startswith(WRONGLY_EXPECTED):
-            wanted = ort_run(onnx.load_from_string(model), inputs)
+        model = onnx.load(CASES[name] / "model.onnx")
+        if name in CORRECTED:
+            wanted = CORRECTED[name](model, inputs)
+        inputs = embed_narrow_inputs(model, inputs)
         for backend in ("reference", "cpu"):
             for got, want in zip(
                 assay_cli.run(model, inputs, backend=backend), wanted, strict=True
@@ -85,4 +115,4 @@ def test_nearly_all_measured_cases_run(reports):
     require(MEASURED.exists(), "list of measured node tests")
     names = MEASURED.read_text().split()
     left = [name for name in names if not verdict(reports[name], "reference")["runnable"]]
-    assert len(names) - len(left) >= LEAST_RUNNABLE, left
+    assert len(set(names) - set(left) - set(CORRECTED)) >= LEAST_PASSING, left

@@ -45,7 +45,8 @@ def assert_close(got, want, steps=0, tolerance=1e-5):
     """Integers may differ by `steps`, and floats by `tolerance` of the largest magnitude."""
     assert got.shape == want.shape
     if want.dtype.kind in "OSU":
-        assert got.ravel().tolist() == want.ravel().tolist()
+        texts = [t.encode() if isinstance(t, str) else t for t in want.ravel().tolist()]
+        assert got.ravel().tolist() == texts
         return
     assert got.dtype == want.dtype
     if want.dtype.kind in "fc":
