@@ -62,3 +62,22 @@ def test_cost_counts_one_for_each_open_extent():
     g = Graph()
     g.output(g.node("MatMul", g.input("f", ["n", 2]), g.constant(np.ones((2, 3), "f"))))
     assert validate(g.model())["cost"]["macs"] == "6"
+
+
+def reshaped(shape):
+    g = Graph()
+    g.output(g.node("Reshape", g.input("f", ["n", 6]), g.constant(shape)), "f", [None, None])
+    return g.model()
+
+
+def test_a_model_that_fits_no_common_size_is_warned_of():
+    expect_finding(validate(reshaped([1000, 6])), "op/reshape", "WARNING", says="open extent")
+    assert not validate(reshaped([224, 6])).get("findings")
+
+
+def test_weights_shared_through_identity_are_one_tensor():
+    g = Graph()
+    x, w = g.input("f", [3]), g.constant([1, 2], "f", "w")
+    for _ in range(2):
+        g.output(g.node("Add", x, g.node("Identity", w)))
+    expect_finding(validate(g.model()), "op/broadcast", says='"w"')
