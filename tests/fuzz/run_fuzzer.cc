@@ -47,6 +47,19 @@ std::string MakeBytes(DataType type, int64_t count, bool tame,
   return bytes;
 }
 
+// `tame` extents are those that the file states, or else all alike.
+Extents ChooseExtents(const Tensor& tensor, bool tame, std::mt19937& random) {
+  if (tame && !tensor.stated_extents.empty()) return tensor.stated_extents;
+  const Shape shape = tensor.shape.has_rank()
+                          ? tensor.shape
+                          : Shape::OfRank(static_cast<int>(random() % 5));
+  Extents extents;
+  for (const Dim& dim : shape.dims())
+    extents.push_back(
+        dim.value_or(tame ? 4 : static_cast<int64_t>(random() % 5)));
+  return extents;
+}
+
 void RunEntry(Session& session, const Graph& graph, const EntryPoint& entry,
               bool tame, std::mt19937& random) {
   Request request = {.signature = entry.name};
@@ -55,13 +68,7 @@ void RunEntry(Session& session, const Graph& graph, const EntryPoint& entry,
   for (size_t i = 0; i < storage.size(); ++i) {
     const Tensor& tensor =
         graph.subgraphs[entry.subgraph].tensors[entry.inputs[i].tensor];
-    Extents dims = tensor.stated_extents;
-    for (int axis = 0;
-         !tame && axis < tensor.shape.rank() && axis < std::ssize(dims);
-         ++axis) {
-      dims[axis] =
-          tensor.shape[axis].value_or(static_cast<int64_t>(random() % 5));
-    }
+    const Extents dims = ChooseExtents(tensor, tame, random);
     if (Product(dims) > kMaxBytes ||
         (total += ByteSize(tensor.dtype, Product(dims))) > kMaxBytes)
       return;
