@@ -3,7 +3,8 @@ find_library(FARMHASH farmhash REQUIRED)
 assay_library(assay_backend_api SOURCES thread_pool.cc cpu_quota.cc
   DEPS assay_validator Threads::Threads)
 assay_library(assay_reference SOURCES reference/*.cc DEPS assay_backend_api ${FARMHASH})
-assay_library(assay_runtime SOURCES runtime/*.cc DEPS assay_backend_api absl::flat_hash_map)
+assay_library(assay_runtime SOURCES runtime/*.cc transforms/*.cc
+  DEPS assay_backend_api absl::flat_hash_map)
 
 add_subdirectory(cpu)
 add_subdirectory(opencl)

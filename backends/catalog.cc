@@ -7,7 +7,6 @@
 #include "backends/cpu/cpu_backend.h"
 #include "backends/opencl/opencl_backend.h"
 #include "backends/reference/reference_backend.h"
-#include "backends/runtime/constants.h"
 #include "backends/runtime/partition.h"
 #include "base/text.h"
 
@@ -101,7 +100,6 @@ Validation Assess(const ModelFiles& files, const ValidateOptions& options) {
   Validation validation = Validate(files, options);
   // Reading the graph maps in the weights around it, and drivers are large too.
   for (const ModelFile& file : files) file.contents.ReleasePages();
-  std::optional<Graph> folded;
   for (const BackendKind kind : kAllBackends) {
     v1::BackendVerdict& verdict = *validation.report.add_backends();
     verdict.set_name(BackendName(kind));
@@ -114,12 +112,10 @@ Validation Assess(const ModelFiles& files, const ValidateOptions& options) {
       continue;
     }
     const ValidatedModel& model = *validation.model;
-    if (chain->size() > 1 && !folded)
-      MarkFoldedConstants(folded.emplace(model.graph()), *chain->back(),
-                          options.limits);
     AddVerdict(
-        PartitionGraph(model, chain->size() > 1 ? *folded : model.graph(),
-                       *chain, options.limits),
+        chain->size() == 1
+            ? PartitionModel(model, *chain, options.limits)
+            : TransformAndPartition(model, *chain, options.limits).partition,
         verdict);
   }
   return validation;

@@ -215,8 +215,10 @@ absl::Status Frame::RunStep(Step& step) {
   if (!status.ok()) return AtNode(status, index_, subgraph_.nodes[step.node]);
   if (const Assignment& assignment = schedule_.assignments[step.node];
       assignment.counted) {
-    executor_.Count(assignment.backend->kind(), has_run_[step.node] ? 0 : 1,
-                    step.macs);
+    executor_.Count(
+        assignment.backend->kind(),
+        has_run_[step.node] ? 0 : subgraph_.nodes[step.node].origin.operators,
+        step.macs);
     has_run_[step.node] = true;
   }
   return absl::OkStatus();

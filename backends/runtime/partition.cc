@@ -6,7 +6,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
-#include "backends/runtime/constants.h"
+#include "backends/transforms/transform.h"
 #include "base/saturating.h"
 #include "base/text.h"
 #include "validator/ir/liveness.h"
@@ -128,7 +128,7 @@ class Partitioner {
     for (const Node& node : subgraph.nodes) {
       Assignment& assignment = partition_.assignments[index].emplace_back();
       const bool on_shapes = shape_arithmetic.Visit(node);
-      if (SharesMemory(subgraph, node) || IsFolded(subgraph, node)) continue;
+      if (SharesMemory(subgraph, node)) continue;
       assignment.counted = !on_shapes && !IsView(node.kind);
       const absl::StatusOr<const Backend*> backend =
           Choose(NodeView(graph_, subgraph, node), assignment.counted);
@@ -155,10 +155,10 @@ class Partitioner {
     RETURN_IF_ERROR(reference.Supports(node));
     if (!worth_tuning || backends_.size() == 1) return &reference;
     if (!packing_.Admit(node)) {
-      ++fallbacks_[{node.node().origin.type,
-                    "one more copy of its shared weights would take too much "
-                    "of --max-memory-bytes",
-                    reference.kind()}];
+      AddFallback(node.node(),
+                  "one more copy of its shared weights would take too much "
+                  "of --max-memory-bytes",
+                  reference);
       return &reference;
     }
     const absl::Status preferred = backends_.front()->Supports(node);
@@ -166,9 +166,14 @@ class Partitioner {
     const Backend& other = **std::find_if(
         backends_.begin() + 1, backends_.end(),
         [&](const auto& backend) { return backend->Supports(node).ok(); });
-    ++fallbacks_[{node.node().origin.type, std::string(preferred.message()),
-                  other.kind()}];
+    AddFallback(node.node(), std::string(preferred.message()), other);
     return &other;
+  }
+
+  // A node that a transform inserted is no source operator.
+  void AddFallback(const Node& node, std::string reason, const Backend& to) {
+    if (node.origin.operators > 0)
+      ++fallbacks_[{node.origin.type, std::move(reason), to.kind()}];
   }
 
   void CheckPorts() {
@@ -236,9 +241,25 @@ class Partitioner {
 
 }  // namespace
 
-Partition PartitionGraph(const ValidatedModel& model, const Graph& graph,
+Partition PartitionModel(const ValidatedModel& model,
                          const BackendChain& backends, const Limits& limits) {
-  return Partitioner(graph, backends, limits).Run(model);
+  return Partitioner(model.graph(), backends, limits).Run(model);
+}
+
+TransformedModel TransformAndPartition(const ValidatedModel& model,
+                                       const BackendChain& backends,
+                                       const Limits& limits) {
+  TransformedModel result = {
+      .graph = model.graph(),
+      .deferred = DeferredNodes(model.graph().subgraphs.size()),
+      .partition = PartitionModel(model, {backends.back()}, limits)};
+  Graph& graph = result.graph;
+  graph.max_elements = std::min(graph.max_elements, kMaxRunElements);
+  if (backends.size() == 1 || !result.partition.obstacles.empty())
+    return result;
+  result.deferred = Transform(graph, backends, limits);
+  result.partition = Partitioner(graph, backends, limits).Run(model);
+  return result;
 }
 
 }  // namespace assay

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "backends/backend.h"
+#include "backends/runtime/constants.h"
 #include "validator/ir/graph.h"
 #include "validator/ir/limits.h"
 #include "validator/validated_model.h"
@@ -17,7 +18,7 @@ inline constexpr int64_t kMaxRunElements = INT32_MAX;
 
 // Where one node runs.
 struct Assignment {
-  // Null if nothing runs: the node is a view, or its result is a constant.
+  // Null if nothing runs: the node is a view.
   const Backend* backend = nullptr;
   // Its work is reported in a run's placement.
   bool counted = false;
@@ -39,10 +40,22 @@ struct Partition {
   std::vector<std::string> obstacles;
 };
 
-// Gives each node to the first backend that takes it. `graph` is the model's
-// own, or a copy after MarkFoldedConstants(). Reads no weights.
-Partition PartitionGraph(const ValidatedModel& model, const Graph& graph,
+// Gives each node of the model's own graph to the first backend that takes it.
+Partition PartitionModel(const ValidatedModel& model,
                          const BackendChain& backends, const Limits& limits);
+
+struct TransformedModel {
+  Graph graph;
+  DeferredNodes deferred;
+  Partition partition;
+};
+
+// The same for a copy of the graph after transforms. The reference alone gets
+// the graph as it was written, and decides whether the model can run. Reads no
+// weights.
+TransformedModel TransformAndPartition(const ValidatedModel& model,
+                                       const BackendChain& backends,
+                                       const Limits& limits);
 
 }  // namespace assay
 

@@ -1,6 +1,5 @@
 #include "backends/runtime/program.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -10,58 +9,65 @@
 #include "validator/report/findings.h"
 
 namespace assay {
+namespace {
+
+absl::Status WhilePreparing(const absl::Status& status) {
+  return status.ok() ? status
+                     : WithContext(status, "preparing the model's constants");
+}
+
+}  // namespace
 
 Program::Program(std::shared_ptr<const ValidatedModel> model,
-                 BackendChain backends, const Limits& limits)
+                 BackendChain backends, const Limits& limits, Graph graph)
     : model_(std::move(model)),
       backends_(std::move(backends)),
       limits_(limits),
-      graph_(model_->graph()) {
-  graph_.max_elements = std::min(graph_.max_elements, kMaxRunElements);
-}
+      graph_(std::move(graph)),
+      schedules_(graph_.subgraphs.size()) {}
 
 absl::StatusOr<std::shared_ptr<const Program>> Program::Compile(
     std::shared_ptr<const ValidatedModel> model, BackendChain backends,
     const Limits& limits) {
-  std::shared_ptr<Program> program(
-      new Program(std::move(model), std::move(backends), limits));
-  Graph& graph = program->graph_;
-  const Backend& reference = *program->backends_.back();
-  // The reference alone runs the graph as it was written.
-  if (program->backends_.size() > 1)
-    MarkFoldedConstants(graph, reference, limits);
-  Partition partition =
-      PartitionGraph(*program->model_, graph, program->backends_, limits);
+  auto [graph, deferred, partition] =
+      TransformAndPartition(*model, backends, limits);
   if (!partition.obstacles.empty()) {
     return absl::FailedPreconditionError(
         absl::StrCat("the model is valid but cannot run: ",
                      absl::StrJoin(partition.obstacles, "; ")));
   }
-  if (const absl::Status status = PrepareConstants(graph, reference, limits);
-      !status.ok()) {
-    return WithContext(status, "preparing the model's constants");
-  }
-
-  program->schedules_.resize(graph.subgraphs.size());
-  for (size_t index = 0; index < graph.subgraphs.size(); ++index) {
-    const Subgraph& subgraph = graph.subgraphs[index];
-    if (!subgraph.reachable) continue;
-    Schedule& schedule = program->schedules_[index];
-    schedule.assignments = std::move(partition.assignments[index]);
-    schedule.liveness = FindLiveness(subgraph);
-    schedule.kernels.resize(subgraph.nodes.size());
-    for (size_t i = 0; i < subgraph.nodes.size(); ++i) {
-      const Backend* backend = schedule.assignments[i].backend;
-      if (backend == nullptr) continue;
-      absl::StatusOr<std::unique_ptr<Kernel>> kernel =
-          backend->Compile(NodeView(graph, subgraph, subgraph.nodes[i]));
-      if (!kernel.ok())
-        return AtNode(kernel.status(), static_cast<int32_t>(index),
-                      subgraph.nodes[i]);
-      schedule.kernels[i] = *std::move(kernel);
-    }
+  std::shared_ptr<Program> program(new Program(
+      std::move(model), std::move(backends), limits, std::move(graph)));
+  MemoryBudget budget(limits);
+  ConstantStore::Copies copies;
+  for (int32_t index = 0; index < std::ssize(deferred); ++index) {
+    if (!program->graph_.subgraphs[index].reachable) continue;
+    program->schedules_[index].assignments =
+        std::move(partition.assignments[index]);
+    ConstantStore constants(program->graph_, index, deferred[index],
+                            *program->backends_.back(), limits, budget, copies);
+    RETURN_IF_ERROR(program->CompileSubgraph(index, constants));
   }
   return program;
+}
+
+absl::Status Program::CompileSubgraph(int32_t index, ConstantStore& constants) {
+  const Subgraph& subgraph = graph_.subgraphs[index];
+  Schedule& schedule = schedules_[index];
+  schedule.liveness = FindLiveness(subgraph);
+  schedule.kernels.resize(subgraph.nodes.size());
+  for (size_t i = 0; i < subgraph.nodes.size(); ++i) {
+    const Node& node = subgraph.nodes[i];
+    for (const TensorId id : node.inputs)
+      RETURN_IF_ERROR(WhilePreparing(constants.Provide(id)));
+    const Backend* backend = schedule.assignments[i].backend;
+    if (backend == nullptr) continue;
+    absl::StatusOr<std::unique_ptr<Kernel>> kernel =
+        backend->Compile(NodeView(graph_, subgraph, node));
+    if (!kernel.ok()) return AtNode(kernel.status(), index, node);
+    schedule.kernels[i] = *std::move(kernel);
+  }
+  return WhilePreparing(constants.Finish());
 }
 
 absl::Status AtNode(const absl::Status& status, int32_t subgraph,

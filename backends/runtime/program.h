@@ -32,7 +32,9 @@ class Program {
 
  private:
   Program(std::shared_ptr<const ValidatedModel> model, BackendChain backends,
-          const Limits& limits);
+          const Limits& limits, Graph graph);
+
+  absl::Status CompileSubgraph(int32_t index, ConstantStore& constants);
 
   std::shared_ptr<const ValidatedModel> model_;
   BackendChain backends_;

@@ -3,7 +3,6 @@
 #include <unordered_map>
 #include <utility>
 
-#include "backends/runtime/constants.h"
 #include "backends/runtime/stage.h"
 #include "validator/ops/infer.h"
 
@@ -58,10 +57,6 @@ class StageInference {
 
  private:
   absl::Status Add(const Node& node) {
-    if (IsFolded(subgraph_, node)) {
-      shapes_.nodes.emplace_back();
-      return absl::OkStatus();
-    }
     std::deque<Value> earlier;
     std::vector<const Value*> inputs(node.inputs.size());
     for (size_t i = 0; i < inputs.size(); ++i) {
