@@ -8,6 +8,7 @@
 #include "validator/ops/convolution.h"
 #include "validator/ops/matrix.h"
 #include "validator/ops/scale_operands.h"
+#include "validator/ops/sliding_window.h"
 #include "validator/ops/weighted_layer.h"
 
 namespace assay {
@@ -65,9 +66,10 @@ absl::Status InferIntegerConv(OpContext& op) {
   RETURN_IF_ERROR(CheckRequantization(op));
   for (const int parameter : {kInputScale, kInputZeroPoint})
     RETURN_IF_ERROR(CheckParameter(op, parameter));
-  ASSIGN_OR_RETURN(Dims output,
-                   ConvolvedShape(op, op.attrs<ConvAttributes>(), kWeights));
-  const Dim channels = output[1];
+  const auto& attributes = op.attrs<ConvAttributes>();
+  ASSIGN_OR_RETURN(Dims output, ConvolvedShape(op, attributes, kWeights));
+  const Dim channels =
+      ImageShape::Of(output, attributes.window.layout).channels;
   for (const int parameter : {kWeightScale, kWeightZeroPoint}) {
     RETURN_IF_ERROR(CheckParameter(op, parameter, {Shape{channels}},
                                    "output channel of " + op.Name(kWeights)));
