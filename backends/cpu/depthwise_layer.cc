@@ -94,7 +94,7 @@ class StagedLayer {
     Tiling tiling;
     Staging staging;
     std::vector<int64_t> taps;
-    // The pixels in a row of a DepthwiseTask.
+    // The pixels in a run of a DepthwiseTask.
     int64_t group;
   };
 
@@ -145,24 +145,22 @@ class StagedLayer {
                             int64_t group, int threads) {
     // What a tile's input should take, to stay in the first-level cache.
     constexpr int64_t kTileBytes = 20 << 10;
-    // With fewer, the rows that neighbours stage as well cost too much.
-    constexpr int64_t kLeastSharingRows = 8;
     // The microkernel works on so many groups at a time.
-    constexpr int64_t kGroupsInStep = 8;
+    constexpr int64_t kGroupsInStep = 4;
     const int64_t height = window.y.output;
-    const int64_t least_rows = window.y.taps > ElementsInWord(form.word)
-                                   ? std::min(height, kLeastSharingRows)
-                                   : 1;
+    const int64_t staged_rows =
+        DivideUp(window.y.taps, ElementsInWord(form.word));
     const int64_t pixels =
         kTileBytes / (std::min(window.x.stride, window.x.taps) *
                       window.channels * kWordBytes);
     const int64_t step = kGroupsInStep * group;
     const int64_t columns = RoundUp(
-        EqualPart(window.x.output, std::max(2 * step, pixels / least_rows),
+        EqualPart(window.x.output, std::max(4 * step, pixels / staged_rows),
                   height < threads ? threads : 1),
         step);
-    const int64_t rows =
-        std::max(pixels / std::min(columns, window.x.output), least_rows);
+    // Further rows share most of what is staged.
+    const int64_t rows = pixels / std::min(columns, window.x.output) -
+                         window.y.taps + ElementsInWord(form.word);
     return {window, EqualPart(height, rows, threads), columns};
   }
 
@@ -179,35 +177,32 @@ class StagedLayer {
     std::byte* sums = memory + plan.staging.bytes();
     for (int plane = 0; plane < arithmetic_->traits().planes; ++plane) {
       const LayerInput input = arithmetic_->Input(context, tile.image, plane);
-      const std::byte* staged =
-          plan.staging.Stage(target_, input.data, input.encoding, tile, memory);
-      const SumStore store = arithmetic_->StoreFor(context, block, sums, plane);
-      for (int64_t row = 0; row < tile.rows; ++row) {
-        SumPixels(plan, staged + row * plan.staging.row_stride(), tile.columns,
-                  store.From(row, 0));
-      }
+      SumTile(
+          plan, tile,
+          plan.staging.Stage(target_, input.data, input.encoding, tile, memory),
+          arithmetic_->StoreFor(context, block, sums, plane));
     }
     arithmetic_->Finish(context, block, sums);
   }
 
-  void SumPixels(const Plan& plan, const std::byte* staged, int64_t pixels,
-                 SumStore store) const {
-    const int64_t width = plan.group * weights_.outputs;
-    store.stride = store.residual_stride = width;
+  void SumTile(const Plan& plan, const Tile& tile, const std::byte* staged,
+               const SumStore& store) const {
     DepthwiseTask task = {
         .filter = tables_.filter(),
         .input = staged,
-        .input_stride = plan.group * plan.staging.column_stride(),
+        .row_stride = plan.staging.row_stride(),
+        .run_stride = plan.group * plan.staging.column_stride(),
         .taps = plan.taps,
-        .rows = pixels / plan.group,
-        .width = width,
+        .rows = tile.rows,
+        .runs = tile.columns / plan.group,
+        .width = plan.group * weights_.outputs,
         .store = store};
-    Depthwise(target_, arithmetic_->traits().word, task);
-    if (pixels % plan.group == 0) return;
-    task.input += task.rows * task.input_stride;
-    task.store = store.From(task.rows, 0);
-    task.rows = 1;
-    task.width = pixels % plan.group * weights_.outputs;
+    if (task.runs > 0) Depthwise(target_, arithmetic_->traits().word, task);
+    if (tile.columns % plan.group == 0) return;
+    task.input += task.runs * task.run_stride;
+    task.store = store.From(0, task.runs * task.width);
+    task.runs = 1;
+    task.width = tile.columns % plan.group * weights_.outputs;
     Depthwise(target_, arithmetic_->traits().word, task);
   }
 

@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <new>
 
 #include "backends/tensor_view.h"
 
@@ -19,6 +18,9 @@ class AlignedBytes {
  public:
   AlignedBytes() = default;
   explicit AlignedBytes(int64_t size);
+  // For weights, which stream through the processor faster in huge pages. Large
+  // ones that are made in a row share those, and are freed together.
+  static AlignedBytes Lasting(int64_t size);
 
   int64_t size() const { return size_; }
   template <typename T = std::byte>
@@ -27,15 +29,8 @@ class AlignedBytes {
   }
 
  private:
-  static constexpr std::align_val_t kAlignment{kTensorAlignment};
-  struct Free {
-    void operator()(std::byte* data) const {
-      ::operator delete[](data, kAlignment);
-    }
-  };
-
   int64_t size_ = 0;
-  std::unique_ptr<std::byte[], Free> data_;
+  std::shared_ptr<std::byte> data_;
 };
 
 // At least `bytes` for the calling thread's current tile, and some to spare for

@@ -40,7 +40,7 @@ PackedFilter::PackedFilter(Target target, const Weights& weights,
       bytes += (1 + runs_ * run_words_) * panels_.back().width * kWordBytes;
     }
   }
-  data_ = AlignedBytes(bytes);
+  data_ = AlignedBytes::Lasting(bytes);
   for (const Panel& panel : panels_) {
     switch (word_) {
       case Word::kFloat:

@@ -11,12 +11,42 @@
 namespace assay::cpu {
 namespace {
 
+// The positions along an axis that an average counts.
+struct CountedRange {
+  int64_t from;
+  int64_t to;
+};
+
+CountedRange CountedAlong(const PoolAttributes& attrs, const Axis& axis,
+                          int64_t pad_after) {
+  if (attrs.average_over == AverageOver::kInput) return {0, axis.input};
+  const bool whole = attrs.average_over == AverageOver::kWholeWindow ||
+                     attrs.window.same_padding;
+  return {INT64_MIN, whole ? INT64_MAX : axis.input + pad_after};
+}
+
+// A global pool covers one row of all pixels.
+Window PoolWindow(const PoolAttributes& attrs, const Operands& operands) {
+  if (!attrs.global()) {
+    return WindowOf(Planar(attrs.window),
+                    attrs.extents.size() == 2 ? attrs.extents[0] : 1,
+                    attrs.extents.back(), operands);
+  }
+  const Extents& dims = operands.input(0).dims;
+  const int64_t pixels = operands.input(0).count() / operands.output().count();
+  return {.batch = dims[0],
+          .x = {.input = pixels, .taps = pixels},
+          .channels = dims.back()};
+}
+
 class PoolLayer {
  public:
   struct Plan {
     int threads;
     Window window;
     Tiling tiling;
+    CountedRange counted_y;
+    CountedRange counted_x;
   };
 
   PoolLayer(const NodeView& node, Target target) : target_(target) {
@@ -37,11 +67,12 @@ class PoolLayer {
 
   static Plan MakePlan(const Operands& operands, int available_threads) {
     const auto& attrs = operands.attrs<PoolAttributes>();
-    const Window window =
-        WindowOf(attrs.window, attrs.extents[0], attrs.extents[1], operands);
-    const int64_t reads = std::min(window.y.taps, window.y.input) *
-                          std::min(window.x.taps, window.x.input) *
-                          window.channels;
+    const Window window = PoolWindow(attrs, operands);
+    const SlidingWindow padding = Planar(attrs.window.WithRank(2));
+    const int64_t reads = std::max<int64_t>(
+        std::min(window.y.taps, window.y.input) *
+            std::min(window.x.taps, window.x.input) * window.channels,
+        1);
     const int threads = ThreadsFor(
         kElementWork * reads * window.output_pixels(), available_threads);
     const int64_t columns = EqualPart(window.x.output, kReadsInTile / reads);
@@ -49,23 +80,24 @@ class PoolLayer {
             Tiling(window,
                    EqualPart(window.y.output, kReadsInTile / reads / columns,
                              threads),
-                   columns)};
+                   columns),
+            CountedAlong(attrs, window.y, padding.axes[0].pad_after),
+            CountedAlong(attrs, window.x, padding.axes[1].pad_after)};
   }
 
   absl::Status Run(const Plan& plan, KernelContext& context) const {
-    return ForEachTask(context, plan.threads, plan.tiling.count(),
-                       [&](int64_t task) {
-                         RunTile(plan.window, plan.tiling[task], context);
-                       });
+    return ForEachTask(
+        context, plan.threads, plan.tiling.count(),
+        [&](int64_t task) { RunTile(plan, plan.tiling[task], context); });
   }
 
  private:
   // Keeps tasks short enough to stop between.
   static constexpr int64_t kReadsInTile = 1 << 20;
 
-  void RunTile(const Window& window, const Tile& tile,
+  void RunTile(const Plan& plan, const Tile& tile,
                const Operands& operands) const {
-    const auto& [batch, y, x, channels] = window;
+    const auto& [batch, y, x, channels] = plan.window;
     const int64_t pixel_bytes = ByteSize(operands.output().dtype, channels);
     PoolTask task = task_;
     task.input_width = x.input;
@@ -73,13 +105,20 @@ class PoolLayer {
     task.taps = x.taps;
     task.stride = x.stride;
     task.pad = x.pad - tile.x * x.stride;
+    task.counted_from = plan.counted_x.from;
+    task.counted_to = plan.counted_x.to;
     task.output_width = tile.columns;
     for (int64_t row = 0; row < tile.rows; ++row) {
       const int64_t start = (tile.y + row) * y.stride - y.pad;
-      const int64_t first = std::max<int64_t>(start, 0);
-      task.rows = std::min(start + y.taps, y.input) - first;
-      task.input = operands.input(0).data +
-                   (tile.image * y.input + first) * x.input * pixel_bytes;
+      const Axis::Taps taps = y.TapsInside(tile.y + row);
+      task.rows = taps.count;
+      task.counted_rows =
+          std::max<int64_t>(std::min(start + y.taps, plan.counted_y.to) -
+                                std::max(start, plan.counted_y.from),
+                            0);
+      task.input =
+          operands.input(0).data +
+          (tile.image * y.input + taps.position) * x.input * pixel_bytes;
       task.output = operands.output().data +
                     (tile.first_pixel + row * x.output) * pixel_bytes;
       PoolRow(target_, task);
@@ -92,26 +131,27 @@ class PoolLayer {
 
 absl::Status SupportsPool(const NodeView& node) {
   const auto& attrs = node.attrs<PoolAttributes>();
-  RETURN_IF_ERROR(SupportsWindow(attrs.window));
-  if (attrs.window.axes.size() != 2 || attrs.window.may_overhang())
-    return Decline("it takes no such window");
-  for (const WindowAxis& axis : attrs.window.axes) {
-    if (axis.dilation != 1 || axis.pad_before != 0 || axis.pad_after != 0) {
-      return Decline("it takes no dilation or explicit padding");
-    }
+  RETURN_IF_ERROR(SupportsWindow(attrs.window.WithRank(2)));
+  if (std::ranges::any_of(attrs.window.axes, [](const WindowAxis& axis) {
+        return axis.dilation != 1;
+      })) {
+    return Decline("it takes no dilation");
   }
-  if (attrs.function == PoolFunction::kL2 ||
-      attrs.function == PoolFunction::kNorm)
+  if (attrs.function != PoolFunction::kAverage &&
+      attrs.function != PoolFunction::kMax)
     return Decline("it takes only averages and maxima");
-  if (attrs.average_over != AverageOver::kInput)
-    return Decline("it counts no padding in an average");
   if (node.output_count() > 1) return Decline("it gives no indices");
   if (node.output().dtype == DataType::kFloat32) return absl::OkStatus();
-  if (!IsPlainBytes(node.output()))
+  if (!kEightBitTypes.contains(node.output().dtype))
     return Decline("it takes only float32 and 8 bits");
+  const int64_t pixels = attrs.global()
+                             ? FloorDiv(node.input(0).shape.ElementCount(),
+                                        node.output().shape.ElementCount())
+                                   .value_or(INT64_MAX)
+                             : Product(attrs.extents);
   if (attrs.function == PoolFunction::kAverage &&
-      Product(attrs.extents) > kMaxByteAverageWindow) {
-    return Decline("its window is too large for an exact average");
+      pixels > kMaxByteAverageWindow) {
+    return Decline("its window may be too large for an exact average");
   }
   return absl::OkStatus();
 }

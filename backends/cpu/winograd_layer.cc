@@ -123,7 +123,10 @@ class WinogradLayer {
     // Each tile reads all weights, so it has more patches if they come from
     // afar.
     constexpr int64_t kPatchesOfLargeFilter = 48;
-    constexpr int64_t kPatches = 24;
+    // Otherwise its points should stay in the first-level cache, in whole
+    // microtiles.
+    constexpr int64_t kTileBytes = 40 << 10;
+    const int64_t unit = weights_.outputs < kSliceOutputs ? 8 : 12;
     Plan plan = {.window = WindowOf(weights_, operands)};
     plan.down = DivideUp(plan.window.y.output, shape_.outputs);
     plan.across = DivideUp(plan.window.x.output, shape_.outputs);
@@ -132,13 +135,21 @@ class WinogradLayer {
     plan.threads =
         ThreadsFor(slices_[0].work() * slices * patches, available_threads);
     const bool is_large = slices_[0].bytes() * slices > kCachedFilterBytes;
-    const int64_t most = is_large ? kPatchesOfLargeFilter : kPatches;
+    const int64_t most =
+        is_large
+            ? kPatchesOfLargeFilter
+            : std::max<int64_t>(
+                  kTileBytes / ((input_stride_ + output_stride_) * kWordBytes) /
+                      unit,
+                  1) *
+                  unit;
     const bool splits_filter =
         is_large && slices >= plan.threads && patches <= most;
     plan.slices_in_task =
         splits_filter ? DivideUp(slices, plan.threads) : slices;
-    plan.rows.resize(
-        EqualPart(patches, most, splits_filter ? 1 : plan.threads));
+    const int64_t size =
+        EqualPart(patches, most, splits_filter ? 1 : plan.threads);
+    plan.rows.resize(std::min(is_large ? size : RoundUp(size, unit), patches));
     for (size_t i = 0; i < plan.rows.size(); ++i)
       plan.rows[i] = i * input_stride_ * kWordBytes;
     return plan;

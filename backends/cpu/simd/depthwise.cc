@@ -15,71 +15,120 @@ HWY_BEFORE_NAMESPACE();
 namespace assay::cpu::HWY_NAMESPACE {
 namespace {
 
-// The sums that stay in registers: one vector each of so many rows or pixels,
-// which share their weights.
-constexpr int kMaxSums = HWY_TARGET == HWY_EMU128 ? 2 : 8;
-
-template <class Product, int kRows>
-HWY_INLINE void SumColumn(const DepthwiseTask& task, const SumPlace& place) {
+// One vector of kRuns runs.
+template <class Product, int kRuns, class Finish>
+HWY_INLINE void SumVectors(const DepthwiseTask& task, const std::byte* input,
+                           int64_t channel, const Finish& finish) {
   using Sum = typename Product::Sum;
-  using D = hn::ScalableTag<Sum>;
-  const D d;
-  const DepthwiseFilter& filter = task.filter;
-  const std::byte* input =
-      task.input + place.row * task.input_stride + place.column * kWordBytes;
-  const Sum* weights = static_cast<const Sum*>(filter.weights) + place.channel;
-  hn::Vec<D> sums[1][kRows];
+  const hn::ScalableTag<Sum> d;
+  const Sum* weights = static_cast<const Sum*>(task.filter.weights) + channel;
+  hn::Vec<decltype(d)> sums[1][kRuns];
   ASSAY_UNROLLED
-  for (hn::Vec<D>& sum : sums[0]) {
-    sum = hn::LoadU(d, static_cast<const Sum*>(filter.biases) + place.channel);
-  }
+  for (auto& sum : sums[0])
+    sum = hn::LoadU(d, static_cast<const Sum*>(task.filter.biases) + channel);
+  const int64_t* tap = task.taps.data();
   HWY_UNROLL(1)
-  for (const int64_t tap : task.taps) {
-    const hn::Vec<D> weight = hn::LoadU(d, weights);
-    weights += filter.table_size;
+  do {
+    const auto weight = hn::LoadU(d, weights);
+    weights += task.filter.table_size;
     ASSAY_UNROLLED
-    for (int r = 0; r < kRows; ++r) {
+    for (int r = 0; r < kRuns; ++r) {
       const auto* from =
-          reinterpret_cast<const Sum*>(input + tap + r * task.input_stride);
+          reinterpret_cast<const Sum*>(input + *tap + r * task.run_stride);
       sums[0][r] = Product::Add(sums[0][r], hn::LoadU(d, from), weight);
     }
-  }
-  if constexpr (std::is_same_v<Sum, int32_t>) {
-    if (task.store.requantization != nullptr)
-      return StoreRequantized(task.store, place, sums);
-  }
-  StoreLastColumn<D>(task.store, place, 0, sums[0]);
+  } while (++tap != task.taps.data() + task.taps.size());
+  finish(sums);
 }
 
-// Leftover rows go to a shorter column. `task` is a copy, which stores cannot
+// Goes down one vector of columns after the other, so that `Output`, which
+// stores them, is set up once for each. `task` is a copy, which stores cannot
 // alias.
-template <class Product, int kRows = kMaxSums>
-HWY_NOINLINE void SumRows(const DepthwiseTask& shared_task, int64_t row) {
+template <class Product, class Output, int kRuns>
+HWY_NOINLINE void SumColumns(const DepthwiseTask& shared_task) {
   const DepthwiseTask task = shared_task;
   const int64_t channels = task.filter.channels;
   const int64_t advance = kLanes < channels ? kLanes : kLanes % channels;
-  for (; row + kRows <= task.rows; row += kRows) {
-    for (int64_t i = 0, channel = 0; i < task.width; i += kLanes) {
-      SumColumn<Product, kRows>(task,
-                                {.row = row,
-                                 .column = i,
-                                 .channel = channel,
-                                 .rows = kRows,
-                                 .columns = HWY_MIN(kLanes, task.width - i)});
-      channel += advance;
-      if (channel >= channels) channel -= channels;
+  for (int64_t column = 0, channel = 0; column < task.width; column += kLanes) {
+    const Output output(task.store, channel);
+    const SumPlace place = {.rows = kRuns,
+                            .columns = HWY_MIN(kLanes, task.width - column)};
+    for (int64_t row = 0; row < task.rows; ++row) {
+      // The last runs may overlap those before them.
+      for (int64_t next = 0; next < task.runs; next += kRuns) {
+        const int64_t run = HWY_MIN(next, task.runs - kRuns);
+        SumVectors<Product, kRuns>(
+            task,
+            task.input + row * task.row_stride + run * task.run_stride +
+                column * kWordBytes,
+            channel, [&](auto& sums) ASSAY_INLINED {
+              output.Store(task, row, run * task.width + column, place, sums);
+            });
+      }
     }
-  }
-  if constexpr (kRows > 1) {
-    if (row < task.rows) SumRows<Product, kRows / 2>(shared_task, row);
+    channel += advance;
+    if (channel >= channels) channel -= channels;
   }
 }
 
+struct WordOutput {
+  HWY_INLINE WordOutput(const SumStore& /*store*/, int64_t /*channel*/) {}
+
+  template <class V, int kRuns>
+  HWY_INLINE void Store(const DepthwiseTask& task, int64_t row, int64_t column,
+                        const SumPlace& place, V (&sums)[1][kRuns]) const {
+    SumStore store = task.store.From(row, column);
+    store.stride = store.residual_stride = task.width;
+    StoreLastColumn<hn::DFromV<V>>(store, place, 0, sums[0]);
+  }
+};
+
+template <class Scale>
+struct ByteOutput {
+  HWY_INLINE ByteOutput(const SumStore& store, int64_t channel)
+      : scale(*store.requantization, channel),
+        narrow(store.requantization->range) {}
+
+  template <int kRuns>
+  HWY_INLINE void Store(const DepthwiseTask& task, int64_t row, int64_t column,
+                        const SumPlace& place,
+                        IntVector (&sums)[1][kRuns]) const {
+    ASSAY_UNROLLED
+    for (IntVector& sum : sums[0]) sum = scale(sum);
+    NarrowTile(narrow, sums, place.columns,
+               static_cast<uint8_t*>(task.store.output) +
+                   row * task.store.stride + column,
+               task.width);
+  }
+
+  Scale scale;
+  Narrower narrow;
+};
+
+template <class Product, class Output>
+void SumRuns(const DepthwiseTask& task) {
+  // As many as narrowing takes at a time.
+  constexpr int kRuns = HWY_TARGET == HWY_EMU128 ? 1 : 4;
+  if (task.runs >= kRuns) return SumColumns<Product, Output, kRuns>(task);
+  SumColumns<Product, Output, 1>(task);
+}
+
 void SumTaps(Target target, Word word, const DepthwiseTask& task) {
-  WithProduct(target, word, [&](auto product) HWY_ATTR {
-    SumRows<decltype(product)>(task, 0);
+  WithProduct(target, word, [&]<class Product>(Product) HWY_ATTR {
+    if constexpr (std::is_same_v<typename Product::Sum, int32_t>) {
+      if (task.store.requantization != nullptr) {
+        return WithRescaler(
+            *task.store.requantization,
+            [&]<class Scale>(std::type_identity<Scale>)
+                HWY_ATTR { SumRuns<Product, ByteOutput<Scale>>(task); });
+      }
+    }
+    SumRuns<Product, WordOutput>(task);
   });
 }
+
+// The pixels whose sums stay in registers.
+constexpr int kMaxSums = HWY_TARGET == HWY_EMU128 ? 2 : 8;
 
 // One vector of channels of the pixels at `place`. Only at an edge does it test
 // which of its inputs exist.
@@ -91,12 +140,11 @@ HWY_INLINE void SlideColumn(const SlidingDepthwiseTask& task,
   const DepthwiseFilter& filter = task.filter;
   const int64_t start = place.row * kStride - task.pad;
   const float* weights =
-      static_cast<const float*>(filter.weights) + place.channel;
+      static_cast<const float*>(filter.weights) + place.column;
   hn::Vec<D> sums[kMaxSums];
   ASSAY_UNROLLED
   for (hn::Vec<D>& sum : sums) {
-    sum =
-        hn::LoadU(d, static_cast<const float*>(filter.biases) + place.channel);
+    sum = hn::LoadU(d, static_cast<const float*>(filter.biases) + place.column);
   }
   HWY_UNROLL(1)
   for (int64_t row = 0; row < task.rows; ++row) {
@@ -106,8 +154,7 @@ HWY_INLINE void SlideColumn(const SlidingDepthwiseTask& task,
       tap = hn::LoadU(d, weights);
       weights += filter.table_size;
     }
-    int64_t at =
-        row * task.row_stride + start * filter.channels + place.channel;
+    int64_t at = row * task.row_stride + start * filter.channels + place.column;
     ASSAY_UNROLLED
     for (int i = 0; i < kInputs; ++i, at += filter.channels) {
       // Or the compiler keeps a pointer for each input, on the stack.
@@ -135,7 +182,7 @@ HWY_INLINE void SlidePixels(const SlidingDepthwiseTask& task, int64_t x,
     const int64_t channel = HWY_MIN(next, channels - kLanesOf<D>);
     SlideColumn<D, kTaps, kStride, kAtEdge>(task, {.row = x,
                                                    .column = channel,
-                                                   .channel = channel,
+
                                                    .rows = pixels,
                                                    .columns = kLanesOf<D>});
   }

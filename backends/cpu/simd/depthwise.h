@@ -20,17 +20,21 @@ struct DepthwiseFilter {
   int64_t table_size;
 };
 
-// Word i of a row of sums is a weighted sum of word i of each tap's input row.
-// A row is one pixel or many, so a vector may span several.
+// Word i of a run of sums is a weighted sum of word i of each tap's run of
+// input. A run is one pixel or many, so a vector may span several.
 struct DepthwiseTask {
   DepthwiseFilter filter;
-  // Rows are read up to a vector past their end.
+  // Runs are read up to a vector past their end.
   const std::byte* input;
-  // In bytes: from one row to the next, and to each tap.
-  int64_t input_stride;
+  // In bytes: from one row to the next, from one run to the next, and to each
+  // tap.
+  int64_t row_stride;
+  int64_t run_stride;
   std::span<const int64_t> taps;
   int64_t rows;
+  int64_t runs;
   int64_t width;
+  // A row's runs lie side by side.
   SumStore store;
 };
 

@@ -1,5 +1,6 @@
 #include "backends/cpu/simd/gemm.h"
 
+#include <bit>
 #include <cstring>
 #include <type_traits>
 
@@ -98,15 +99,19 @@ class Tile {
 };
 
 // Walks through the next panel while this one is multiplied, at a pace that
-// spreads the wait for memory over all tiles.
+// spreads the wait for memory over all tiles. Memory serves its two halves at
+// once faster than one after the other.
 struct Lookahead {
   HWY_INLINE void Step() {
-    __builtin_prefetch(reinterpret_cast<const void*>(address), /*rw=*/0,
-                       /*locality=*/2);
+    for (const uintptr_t line : {address, address + half}) {
+      __builtin_prefetch(reinterpret_cast<const void*>(line), /*rw=*/0,
+                         /*locality=*/2);
+    }
     address += pace;
   }
 
   uintptr_t address;
+  int64_t half;
   int64_t pace;
 };
 
@@ -173,21 +178,22 @@ HWY_NOINLINE void MultiplyRows(const GemmTask& shared_task, int64_t row,
   }
   if constexpr (kRows > 1) {
     if (row < std::ssize(task.rows)) {
-      MultiplyRows<Product, kVectors, kEndsInHalf, kRows / 2>(shared_task, row,
-                                                              lookahead);
+      MultiplyRows<Product, kVectors, kEndsInHalf, std::bit_floor(kRows - 1U)>(
+          shared_task, row, lookahead);
     }
   }
 }
 
 Lookahead LookaheadOf(const GemmTask& task) {
-  const int64_t tiles = std::ssize(task.rows) / RowsFor(kMaxVectors);
-  // With few tiles, memory is the limit, and fetching early only takes its time
-  // twice.
+  const int64_t tiles =
+      hwy::DivCeil(std::ssize(task.rows), RowsFor(kMaxVectors));
+  // A single tile reads its weights as fast as they come.
   if (task.next_weights == nullptr || tiles < 2)
-    return {reinterpret_cast<uintptr_t>(task.weights), 0};
-  return {reinterpret_cast<uintptr_t>(task.next_weights),
-          HWY_MIN(hwy::DivCeil(task.weights_stride * kWordBytes, tiles),
-                  kCacheLine)};
+    return {reinterpret_cast<uintptr_t>(task.weights)};
+  const int64_t half_row = task.weights_stride * kWordBytes / 2;
+  return {.address = reinterpret_cast<uintptr_t>(task.next_weights),
+          .half = half_row * task.run_words * std::ssize(task.runs),
+          .pace = hwy::DivCeil(half_row, tiles)};
 }
 
 // Only the narrowest panels end in half a vector, where it saves the most.

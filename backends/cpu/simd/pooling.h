@@ -12,7 +12,7 @@ namespace assay::cpu {
 inline constexpr int64_t kMaxByteAverageWindow = 1 << 15;
 
 // One row of output. Output x covers the columns from x * stride - pad on, as
-// far as they lie in the input. There is at least one.
+// far as they lie in the input.
 struct PoolTask {
   bool is_max;
   bool is_float;
@@ -24,6 +24,10 @@ struct PoolTask {
   int64_t taps;
   int64_t stride;
   int64_t pad;
+  // An average divides by these rows, times the window's columns in this range.
+  int64_t counted_rows;
+  int64_t counted_from;
+  int64_t counted_to;
 
   std::byte* output;
   int64_t output_width;

@@ -1,6 +1,7 @@
 #ifndef ASSAY_BACKENDS_CPU_SIMD_REQUANTIZE_H_
 #define ASSAY_BACKENDS_CPU_SIMD_REQUANTIZE_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <vector>
 
@@ -35,8 +36,8 @@ enum class Rescaling : uint8_t {
 struct Requantization {
   // Those of the even channels come first, so that a vector of 64-bit lanes
   // finds its own side by side.
-  int64_t RoundingIndex(int64_t channel) const {
-    return channel / 2 + (channel & 1) * (std::ssize(roundings) / 2);
+  size_t RoundingIndex(size_t channel) const {
+    return channel / 2 + channel % 2 * (roundings.size() / 2);
   }
 
   Rescaling method = Rescaling::kGeneral;

@@ -21,8 +21,6 @@ namespace assay::cpu::HWY_NAMESPACE {
 struct SumPlace {
   int64_t row;
   int64_t column;
-  // That of `column` in the tables by channel, less the store's first.
-  int64_t channel;
   // How many are stored. Only a tile's last vector may lack columns.
   int64_t rows;
   int64_t columns;
@@ -68,32 +66,28 @@ HWY_INLINE void StoreLastColumn(const SumStore& store, const SumPlace& place,
   }
 }
 
-template <class Scale, int kVectors, int kRows>
-HWY_INLINE void RescaleTile(const Requantization& how, int64_t channel,
-                            IntVector (&sums)[kVectors][kRows]) {
-  ASSAY_UNROLLED
-  for (int v = 0; v < kVectors; ++v) {
-    const Scale scale(how, channel + v * kLanes);
-    ASSAY_UNROLLED
-    for (IntVector& sum : sums[v]) sum = scale(sum);
-  }
+// Calls `use` with the type that rescales for a method other than kGeneral.
+template <class Use>
+HWY_INLINE void WithRescaler(const Requantization& how, const Use& use) {
+  if (how.method == Rescaling::kPositive)
+    return use(std::type_identity<ShrinkingRescaler<false>>());
+  if (how.method == Rescaling::kShrinking)
+    return use(std::type_identity<ShrinkingRescaler<true>>());
+  use(std::type_identity<FloatRescaler>());
 }
 
-// Narrowing takes four vectors at a time, so short rows share a turn.
+// Stores rescaled sums as rows of `columns` bytes. Narrowing takes four vectors
+// at a time, so short rows share a turn.
 template <int kVectors, int kRows>
-HWY_INLINE void NarrowTile(const SumStore& store, const SumPlace& place,
-                           const IntVector (&sums)[kVectors][kRows]) {
+HWY_INLINE void NarrowTile(const Narrower& narrow,
+                           const IntVector (&sums)[kVectors][kRows],
+                           int64_t columns, uint8_t* output, int64_t stride) {
   constexpr int kSlots = std::bit_ceil(unsigned{kVectors});
   constexpr int kRowsInTurn = 4 / kSlots;
   const hn::CappedTag<uint8_t, kSlots * kLanes> row_bytes;
-  const Narrower narrow(store.requantization->range);
-  uint8_t* output = static_cast<uint8_t*>(store.output) +
-                    place.row * store.stride + place.column;
-  const bool dense =
-      store.stride == kSlots * kLanes && place.columns == store.stride;
+  const bool dense = stride == kSlots * kLanes && columns == stride;
   ASSAY_UNROLLED
   for (int first = 0; first < kRows; first += kRowsInTurn) {
-    if (first >= place.rows) return;
     Quarters values;
     ASSAY_UNROLLED
     for (int i = 0; i < 4; ++i) {
@@ -101,35 +95,38 @@ HWY_INLINE void NarrowTile(const SumStore& store, const SumPlace& place,
                       [HWY_MIN(first + i / kSlots, kRows - 1)];
     }
     const hn::Vec<Bytes> bytes = narrow(values);
-    if (kRowsInTurn > 1 && dense && first + kRowsInTurn <= place.rows) {
-      hn::StoreU(bytes, Bytes(), output + first * store.stride);
+    if (kRowsInTurn > 1 && first + kRowsInTurn <= kRows && dense) {
+      hn::StoreU(bytes, Bytes(), output + first * stride);
       continue;
     }
     HWY_ALIGN uint8_t rows[kRowsInTurn][kSlots * kLanes];
     hn::Store(bytes, Bytes(), rows[0]);
-    ASSAY_UNROLLED
-    for (int r = 0; r < kRowsInTurn; ++r) {
-      if (first + r >= place.rows) return;
-      StoreUpTo(hn::Load(row_bytes, rows[r]), row_bytes,
-                output + (first + r) * store.stride, place.columns);
-    }
+    const auto store = [&](auto access) ASSAY_INLINED {
+      ASSAY_UNROLLED
+      for (int r = 0; r < HWY_MIN(kRowsInTurn, kRows - first); ++r)
+        access.Store(hn::Load(row_bytes, rows[r]), row_bytes,
+                     output + (first + r) * stride);
+    };
+    columns == kSlots* kLanes ? store(Whole()) : store(Part{columns});
   }
 }
 
-// For a store that has a `requantization`.
+// Of a whole tile, for a store that has a `requantization`.
 template <int kVectors, int kRows>
 HWY_INLINE void StoreRequantized(const SumStore& store, const SumPlace& place,
                                  IntVector (&sums)[kVectors][kRows]) {
   const Requantization& how = *store.requantization;
-  const int64_t channel = store.first_channel + place.channel;
-  if (how.method == Rescaling::kPositive) {
-    RescaleTile<ShrinkingRescaler<false>>(how, channel, sums);
-  } else if (how.method == Rescaling::kShrinking) {
-    RescaleTile<ShrinkingRescaler<true>>(how, channel, sums);
-  } else {
-    RescaleTile<FloatRescaler>(how, channel, sums);
-  }
-  NarrowTile(store, place, sums);
+  WithRescaler(how, [&]<class Scale>(std::type_identity<Scale>) ASSAY_INLINED {
+    ASSAY_UNROLLED
+    for (int v = 0; v < kVectors; ++v) {
+      const Scale scale(how, store.first_channel + v * kLanes);
+      ASSAY_UNROLLED
+      for (IntVector& sum : sums[v]) sum = scale(sum);
+    }
+  });
+  NarrowTile(Narrower(how.range), sums, place.columns,
+             static_cast<uint8_t*>(store.output) + place.row * store.stride,
+             store.stride);
 }
 
 }  // namespace assay::cpu::HWY_NAMESPACE
