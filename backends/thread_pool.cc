@@ -130,15 +130,14 @@ class ThreadPool::Workers {
   alignas(kCacheLine) std::atomic<int64_t> unfinished_ = 0;
 };
 
-ThreadPool::ThreadPool(int size)
-    : size_(std::max(size, 1)),
-      workers_(size > 1 ? std::make_unique<Workers>(size) : nullptr) {}
+ThreadPool::ThreadPool(int size) : size_(std::max(size, 1)) {}
 
 ThreadPool::~ThreadPool() = default;
 
 void ThreadPool::ParallelFor(int64_t count,
                              absl::FunctionRef<void(int64_t, int)> task) {
-  if (workers_ != nullptr && count > 1) {
+  if (size_ > 1 && count > 1 && !serial_) {
+    if (workers_ == nullptr) workers_ = std::make_unique<Workers>(size_);
     workers_->Run(count, task);
     return;
   }

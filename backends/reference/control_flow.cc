@@ -8,13 +8,6 @@
 namespace assay::reference {
 namespace {
 
-std::vector<TensorView> InputsFrom(const KernelContext& context, int first) {
-  std::vector<TensorView> inputs;
-  for (int i = first; i < context.input_count(); ++i)
-    inputs.push_back(context.input(i));
-  return inputs;
-}
-
 absl::Status CopyToOutputs(KernelContext& context,
                            std::span<const TensorView> values) {
   for (int i = 0; i < context.output_count(); ++i) {
@@ -26,7 +19,7 @@ absl::Status CopyToOutputs(KernelContext& context,
 
 absl::Status RunBranch(KernelContext& context, int branch, int first_input) {
   ASSIGN_OR_RETURN(const std::span<const TensorView> results,
-                   context.Call(branch, InputsFrom(context, first_input)));
+                   context.Call(branch, context.inputs().subspan(first_input)));
   return CopyToOutputs(context, results);
 }
 
@@ -57,12 +50,10 @@ absl::Status RunCallOnce(KernelContext& context) {
 absl::Status RunWhile(KernelContext& context) {
   constexpr int kCondition = 0;
   constexpr int kBody = 1;
-  std::vector<TensorView> state = InputsFrom(context, 0);
-  RETURN_IF_ERROR(CopyToOutputs(context, state));
+  RETURN_IF_ERROR(CopyToOutputs(context, context.inputs()));
+  const std::span<const TensorView> state = context.outputs();
   while (true) {
     RETURN_IF_ERROR(context.CheckRunning());
-    for (int i = 0; i < context.output_count(); ++i)
-      state[i] = context.output(i);
     ASSIGN_OR_RETURN(const std::span<const TensorView> verdict,
                      context.Call(kCondition, state));
     if (verdict[0].count() != 1) {

@@ -1,5 +1,6 @@
 #include "backends/runtime/executor.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/saturating.h"
@@ -8,26 +9,58 @@
 #include "validator/report/fault.h"
 
 namespace assay {
+namespace {
+
+// The reference alone runs the graph as it was written.
+int64_t SettlingRoom(const Program& program) {
+  constexpr int64_t kMost = 16 << 20;
+  if (program.preferred_backend().kind() == BackendKind::kReference) return 0;
+  return std::min(kMost, program.limits().max_memory_bytes / 16);
+}
+
+// In all that CheckRequest() looks at.
+bool AreAlike(const Request& a, const Request& b) {
+  return a.signature == b.signature && a.outputs == b.outputs &&
+         std::ranges::equal(
+             a.inputs, b.inputs, [](const TensorData& x, const TensorData& y) {
+               return x.name == y.name && x.dtype == y.dtype &&
+                      x.dims == y.dims && x.bytes.size() == y.bytes.size();
+             });
+}
+
+}  // namespace
 
 Executor::Executor(std::shared_ptr<const Program> program, int threads)
     : program_(std::move(program)),
       state_(program_->limits(), threads),
-      frames_(program_->graph().subgraphs.size()) {}
+      frames_(program_->graph().subgraphs.size()),
+      settling_room_(SettlingRoom(*program_)) {}
+
+absl::Status Executor::Check(const Request& request) {
+  if (checked_ && AreAlike(request, request_)) {
+    for (size_t i = 0; i < request.inputs.size(); ++i)
+      request_.inputs[i].bytes = request.inputs[i].bytes;
+    return absl::OkStatus();
+  }
+  checked_.reset();
+  request_ = request;
+  ASSIGN_OR_RETURN(
+      checked_, CheckRequest(program_->graph(), request_, program_->limits()));
+  return absl::OkStatus();
+}
 
 absl::StatusOr<RunResult> Executor::Run(const Request& request,
                                         const Cancellation& cancellation) {
-  ASSIGN_OR_RETURN(
-      const CheckedRequest checked,
-      CheckRequest(program_->graph(), request, program_->limits()));
+  RETURN_IF_ERROR(Check(request));
   if (request_number_ == 0) {
     ASSIGN_OR_RETURN(state_.queue(), program_->preferred_backend().OpenQueue());
   }
   const bool holds_memory = state_.budget().used() > 0;
-  absl::StatusOr<RunResult> result = Attempt(checked, cancellation);
+  absl::StatusOr<RunResult> result = Attempt(*checked_, cancellation);
   // Buffers that earlier requests grew must not count against this one.
   if (absl::IsResourceExhausted(result.status())) {
     ReleaseMemory();
-    if (holds_memory) result = Attempt(checked, cancellation);
+    if (holds_memory) result = Attempt(*checked_, cancellation);
   }
   return result;
 }
@@ -47,17 +80,16 @@ absl::StatusOr<RunResult> Executor::Attempt(const CheckedRequest& request,
     if (state_.queue() != nullptr) state_.queue()->Finish().IgnoreError();
     return status;
   }
-  RunResult result = {.placement = placement_};
+  outputs_.resize(request.outputs.size());
   int64_t answer_bytes = 0;
-  for (const Port* port : request.outputs) {
-    ASSIGN_OR_RETURN(result.outputs.emplace_back(), GetOutput(frame, *port));
-    answer_bytes =
-        SaturatingAdd(answer_bytes, std::ssize(result.outputs.back().bytes));
+  for (size_t i = 0; i < outputs_.size(); ++i) {
+    RETURN_IF_ERROR(GetOutput(frame, *request.outputs[i], outputs_[i]));
+    answer_bytes = SaturatingAdd(answer_bytes, std::ssize(outputs_[i].bytes));
   }
   // A model can list one tensor as an output many times, and the caller copies
   // each.
   RETURN_IF_ERROR(MemoryBudget(program_->limits()).Take(answer_bytes));
-  return result;
+  return RunResult{outputs_, placement_};
 }
 
 absl::Status Executor::SetInput(Frame& frame, const Port& port,
@@ -72,16 +104,17 @@ absl::Status Executor::SetInput(Frame& frame, const Port& port,
                         reinterpret_cast<const std::byte*>(strings->data()));
 }
 
-absl::StatusOr<TensorData> Executor::GetOutput(const Frame& frame,
-                                               const Port& port) {
-  const TensorView view = frame.Result(port.tensor);
-  TensorData output = {.name = port.name,
-                       .dtype = view.dtype,
-                       .dims = view.dims,
-                       .bytes = {view.data, view.byte_size()}};
-  if (view.dtype != DataType::kString) return output;
+absl::Status Executor::GetOutput(const Frame& frame, const Port& port,
+                                 TensorData& output) {
+  frame.GetResult(port.tensor, result_);
+  output.name = port.name;
+  output.dtype = result_.dtype;
+  output.dims = result_.dims;
+  output.bytes = {result_.data, result_.byte_size()};
+  if (result_.dtype != DataType::kString) return absl::OkStatus();
+
   const std::span<const std::string_view> strings =
-      view.elements<const std::string_view>();
+      result_.elements<const std::string_view>();
   // Many elements can view one long text, so the size is checked before it is
   // built.
   int64_t size = 0;
@@ -92,12 +125,13 @@ absl::StatusOr<TensorData> Executor::GetOutput(const Frame& frame,
   ASSIGN_OR_RETURN(const std::string_view encoded,
                    state_.KeepString(EncodeStrings(strings)));
   output.bytes = AsBytes(encoded);
-  return output;
+  return absl::OkStatus();
 }
 
 void Executor::ReleaseMemory() {
   state_.Begin({});
   for (std::unique_ptr<Frame>& frame : frames_) frame.reset();
+  settling_room_ = SettlingRoom(*program_);
   state_.budget().GiveBack(state_.budget().used());
 }
 
@@ -105,12 +139,6 @@ Frame& Executor::FrameOf(int32_t subgraph) {
   if (frames_[subgraph] == nullptr)
     frames_[subgraph] = std::make_unique<Frame>(*this, subgraph);
   return *frames_[subgraph];
-}
-
-void Executor::Count(BackendKind backend, int32_t operations, int64_t macs) {
-  Work& work = placement_[static_cast<size_t>(backend)];
-  work.operations += operations;
-  work.macs = SaturatingAdd(work.macs, macs);
 }
 
 }  // namespace assay

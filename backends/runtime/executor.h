@@ -2,12 +2,14 @@
 #define ASSAY_BACKENDS_RUNTIME_EXECUTOR_H_
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "backends/runtime/frame.h"
 #include "backends/runtime/program.h"
 #include "backends/runtime/request_state.h"
 #include "backends/runtime/session.h"
+#include "base/saturating.h"
 #include "validator/passes/request_checks.h"
 
 namespace assay {
@@ -29,20 +31,35 @@ class Executor {
   RequestState& state() { return state_; }
   int64_t request_number() const { return request_number_; }
   Frame& FrameOf(int32_t subgraph);
-  void Count(BackendKind backend, int32_t operations, int64_t macs);
+  // What settled tensors may still take, in all stages together.
+  int64_t& settling_room() { return settling_room_; }
+  void Count(BackendKind backend, int32_t operations, int64_t macs) {
+    Work& work = placement_[static_cast<size_t>(backend)];
+    work.operations += operations;
+    work.macs = SaturatingAdd(work.macs, macs);
+  }
 
  private:
+  absl::Status Check(const Request& request);
   absl::StatusOr<RunResult> Attempt(const CheckedRequest& request,
                                     const Cancellation& cancellation);
   absl::Status SetInput(Frame& frame, const Port& port,
                         const TensorData& input);
-  absl::StatusOr<TensorData> GetOutput(const Frame& frame, const Port& port);
+  absl::Status GetOutput(const Frame& frame, const Port& port,
+                         TensorData& output);
   void ReleaseMemory();
 
   std::shared_ptr<const Program> program_;
   RequestState state_;
   // For each subgraph; null until it first runs.
   std::vector<std::unique_ptr<Frame>> frames_;
+  int64_t settling_room_;
+  // The last request, and what its checks found if it passed them.
+  Request request_;
+  std::optional<CheckedRequest> checked_;
+  // Kept for their memory.
+  TensorView result_;
+  std::vector<TensorData> outputs_;
   Profile* profile_ = nullptr;
   int64_t request_number_ = 0;
   std::array<Work, kBackendKindCount> placement_;

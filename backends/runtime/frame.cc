@@ -16,11 +16,18 @@ namespace {
 constexpr size_t kCachedStages = 16;
 
 // As in LiteRT, only int8 state has a zero point that counts.
-void Reset(const TensorView& variable) {
-  const int32_t value =
-      variable.dtype == DataType::kInt8 ? variable.zero_point() : 0;
-  std::fill_n(variable.data, variable.byte_size(),
+void Reset(const Tensor& variable, std::byte* data) {
+  const int32_t value = variable.dtype == DataType::kInt8
+                            ? variable.quantization.zero_point()
+                            : 0;
+  std::fill_n(data, ByteSize(variable.dtype, Product(variable.stated_extents)),
               static_cast<std::byte>(value));
+}
+
+int64_t SettledBytes(const Stage& stage) {
+  int64_t bytes = 0;
+  for (const SettledTensor& settled : stage.settled) bytes += settled.bytes;
+  return bytes;
 }
 
 }  // namespace
@@ -35,18 +42,13 @@ class Frame::StepContext final : public RequestContext {
 
   absl::Status AllocateOutput(int i, const Extents& dims) override {
     const TensorId id = node().node().outputs[i];
-    const Shape shape = Shape::Of(dims);
-    // Backends were chosen for the shapes that validation found.
-    if (ProvablyDiffer(node().output(i).shape, shape) ||
-        Reach(shape.dims()) > node().graph().max_elements) {
-      return DataError(
-          "%s would have shape %s, but must have %s and at most %d elements",
-          TensorLabel(node().subgraph(), id), shape, node().output(i).shape,
-          node().graph().max_elements);
-    }
+    TensorView& output = step_.outputs[i];
+    // A scalar's extents are also those of an output that has none yet.
+    if (dims.empty() || dims != output.dims)
+      RETURN_IF_ERROR(CheckShape(i, dims));
     RETURN_IF_ERROR(frame_.Own(id, dims));
-    step_.outputs[i].dims = dims;
-    step_.outputs[i].data = frame_.DataOf(id);
+    output.dims = dims;
+    output.data = frame_.DataOf(id);
     return absl::OkStatus();
   }
 
@@ -57,6 +59,19 @@ class Frame::StepContext final : public RequestContext {
   }
 
  private:
+  // Backends were chosen for the shapes that validation found.
+  absl::Status CheckShape(int i, const Extents& dims) const {
+    const Shape shape = Shape::Of(dims);
+    if (!ProvablyDiffer(node().output(i).shape, shape) &&
+        Reach(shape.dims()) <= node().graph().max_elements) {
+      return absl::OkStatus();
+    }
+    return DataError(
+        "%s would have shape %s, but must have %s and at most %d elements",
+        TensorLabel(node().subgraph(), node().node().outputs[i]), shape,
+        node().output(i).shape, node().graph().max_elements);
+  }
+
   Frame& frame_;
   Step& step_;
 };
@@ -68,7 +83,10 @@ Frame::Frame(Executor& executor, int32_t index)
       subgraph_(executor.program().graph().subgraphs[index]),
       schedule_(executor.program().schedule(index)),
       own_buffers_(subgraph_.tensors.size()),
-      results_(subgraph_.outputs.size()) {
+      stages_(subgraph_.nodes.size()),
+      results_(subgraph_.outputs.size()),
+      last_requests_(subgraph_.nodes.size(), -1) {
+  tensors_.settled.resize(subgraph_.tensors.size());
   tensors_.dims.resize(subgraph_.tensors.size());
   tensors_.data.resize(subgraph_.tensors.size());
   for (TensorId id = 0; id < std::ssize(subgraph_.tensors); ++id) {
@@ -82,10 +100,10 @@ Frame::Frame(Executor& executor, int32_t index)
 
 absl::Status Frame::Enter() {
   if (request_ == executor_.request_number()) return absl::OkStatus();
-  has_run_.assign(subgraph_.nodes.size(), false);
   for (const TensorId id : variables_) {
-    RETURN_IF_ERROR(Own(id, subgraph_.tensors[id].stated_extents));
-    Reset(Result(id));
+    const Tensor& tensor = subgraph_.tensors[id];
+    RETURN_IF_ERROR(Own(id, tensor.stated_extents));
+    Reset(tensor, DataOf(id));
   }
   request_ = executor_.request_number();
   return absl::OkStatus();
@@ -107,6 +125,14 @@ absl::Status Frame::SetInput(TensorId id, const Extents& dims,
     return DataError("%s is a variable of shape %s, but is given %s",
                      TensorLabel(subgraph_, id), tensor.shape, Shape::Of(dims));
   }
+  if (schedule_.liveness.last_uses[id] < std::ssize(subgraph_.nodes) &&
+      !tensor.is_variable() && tensor.dtype != DataType::kBool &&
+      tensor.dtype != DataType::kString && data != nullptr &&
+      reinterpret_cast<uintptr_t>(data) % kTensorAlignment == 0) {
+    tensors_.dims[id] = dims;
+    tensors_.data[id] = const_cast<std::byte*>(data);
+    return absl::OkStatus();
+  }
   RETURN_IF_ERROR(Own(id, dims));
   const std::span bytes(DataOf(id), ByteSize(tensor.dtype, Product(dims)));
   std::copy_n(data, bytes.size(), bytes.begin());
@@ -114,10 +140,11 @@ absl::Status Frame::SetInput(TensorId id, const Extents& dims,
   return absl::OkStatus();
 }
 
-TensorView Frame::Result(TensorId id) const {
-  TensorView view = ViewOf(subgraph_.tensors[id], tensors_.dims[id]);
+void Frame::GetResult(TensorId id, TensorView& view) const {
+  view.dtype = subgraph_.tensors[id].dtype;
+  view.dims = tensors_.dims[id];
+  view.quantization = &subgraph_.tensors[id].quantization;
   view.data = tensors_.data[schedule_.liveness.roots[id]];
-  return view;
 }
 
 absl::StatusOr<std::span<const TensorView>> Frame::Call(
@@ -128,7 +155,7 @@ absl::StatusOr<std::span<const TensorView>> Frame::Call(
         SetInput(subgraph_.inputs[i], arguments[i].dims, arguments[i].data));
   RETURN_IF_ERROR(Run());
   for (size_t i = 0; i < results_.size(); ++i)
-    results_[i] = Result(subgraph_.outputs[i]);
+    GetResult(subgraph_.outputs[i], results_[i]);
   return results_;
 }
 
@@ -150,17 +177,30 @@ absl::StatusOr<Stage*> Frame::FindStage(int32_t begin) {
     return std::ranges::all_of(
         stage.guards, [&](const Guard& guard) { return Holds(guard); });
   });
-  if (found != cached.end()) {
-    cached.splice(cached.begin(), cached, found);
-    return &cached.front();
-  }
+  if (found == cached.end()) return AddStage(begin);
+  cached.splice(cached.begin(), cached, found);
+  return &cached.front();
+}
+
+absl::StatusOr<Stage*> Frame::AddStage(int32_t begin) {
+  std::list<Stage>& cached = stages_[begin];
+  const bool is_full = cached.size() == kCachedStages;
+  int64_t& room = executor_.settling_room();
   const Program& program = executor_.program();
-  ASSIGN_OR_RETURN(StageShapes shapes,
-                   InferStage(program, index_, begin, tensors_));
+  ASSIGN_OR_RETURN(
+      StageShapes shapes,
+      InferStage(program, index_, begin, tensors_,
+                 {.settling_bytes = room, .isolates_values = is_full}, state_));
   ASSIGN_OR_RETURN(Stage stage,
                    PlanStage(program, index_, begin, tensors_,
                              std::move(shapes), state_.queue() != nullptr));
-  if (cached.size() == kCachedStages) cached.pop_back();
+  if (is_full) {
+    room += SettledBytes(cached.back());
+    cached.pop_back();
+  }
+  room -= SettledBytes(stage);
+  for (const SettledTensor& settled : stage.settled)
+    tensors_.settled[settled.root] = true;
   return &cached.emplace_front(std::move(stage));
 }
 
@@ -181,6 +221,8 @@ absl::Status Frame::PlaceTensors(const Stage& stage) {
     tensors_.data[slot.root] = slot.offset ? arena_.data() + *slot.offset
                                            : own_buffers_[slot.root].data();
   }
+  for (const SettledTensor& settled : stage.settled)
+    tensors_.data[settled.root] = settled.buffer.data();
   for (const auto& [id, dims] : stage.result_dims) tensors_.dims[id] = dims;
   return absl::OkStatus();
 }
@@ -202,26 +244,22 @@ absl::Status Frame::ReserveDeviceArena(int64_t bytes) {
 }
 
 absl::Status Frame::RunStep(Step& step) {
-  if (step.action != Step::Action::kRun) {
-    const std::span<std::byte> host(tensors_.data[step.root], step.bytes);
-    return step.action == Step::Action::kUpload
-               ? state_.queue()->Upload(host, *device_arena_,
-                                        step.device_offset)
-               : state_.queue()->Download(*device_arena_, step.device_offset,
-                                          host);
-  }
+  if (step.action != Step::Action::kRun) return Transfer(step);
   const absl::Status status =
       executor_.profile() == nullptr ? RunKernel(step) : TimeKernel(step);
   if (!status.ok()) return AtNode(status, index_, subgraph_.nodes[step.node]);
-  if (const Assignment& assignment = schedule_.assignments[step.node];
-      assignment.counted) {
-    executor_.Count(
-        assignment.backend->kind(),
-        has_run_[step.node] ? 0 : subgraph_.nodes[step.node].origin.operators,
-        step.macs);
-    has_run_[step.node] = true;
-  }
+  const bool is_first =
+      std::exchange(last_requests_[step.node], request_) != request_;
+  executor_.Count(step.backend, is_first ? step.operations : 0, step.macs);
   return absl::OkStatus();
+}
+
+absl::Status Frame::Transfer(const Step& step) {
+  const std::span<std::byte> host(tensors_.data[step.root], step.bytes);
+  return step.action == Step::Action::kUpload
+             ? state_.queue()->Upload(host, *device_arena_, step.device_offset)
+             : state_.queue()->Download(*device_arena_, step.device_offset,
+                                        host);
 }
 
 absl::Status Frame::TimeKernel(Step& step) {
@@ -229,7 +267,7 @@ absl::Status Frame::TimeKernel(Step& step) {
   return executor_.profile()->Time(
       {index_, step.node},
       {.origin = subgraph_.nodes[step.node].origin,
-       .backend = schedule_.assignments[step.node].backend->kind(),
+       .backend = step.backend,
        .dims = step.outputs.empty() ? Extents() : step.outputs[0].dims,
        .macs = step.macs},
       [&] {
@@ -242,24 +280,14 @@ absl::Status Frame::RunKernel(Step& step) {
   RETURN_IF_ERROR(state_.CheckRunning());
   if (step.kernel == nullptr) return absl::OkStatus();
   const Node& node = subgraph_.nodes[step.node];
-  const auto address = [&](const std::vector<TensorId>& ids,
-                           std::vector<TensorView>& views) {
-    for (size_t i = 0; i < ids.size(); ++i) {
-      if (ids[i] == kNoTensor || subgraph_.tensors[ids[i]].is_constant())
-        continue;
-      if (step.on_device) {
-        views[i].device_buffer = device_arena_.get();
-      } else {
-        views[i].data = DataOf(ids[i]);
-      }
-    }
-  };
-  address(node.inputs, step.inputs);
-  address(node.outputs, step.outputs);
   if (step.on_device) {
+    for (const auto& [view, root] : step.computed)
+      view->device_buffer = device_arena_.get();
     step.scratch.device_buffer = device_arena_.get();
     step.scratch.device_offset = step.scratch_offset;
   } else {
+    for (const auto& [view, root] : step.computed)
+      view->data = tensors_.data[root];
     step.scratch.data = arena_.data() + step.scratch_offset;
   }
   StepContext context(

@@ -5,7 +5,6 @@
 #include <list>
 #include <memory>
 #include <span>
-#include <unordered_map>
 #include <vector>
 
 #include "backends/runtime/memory.h"
@@ -26,14 +25,16 @@ class Frame {
   // Resets variables and counts, if the executor has begun a new request since
   // the last call.
   absl::Status Enter();
-  // Copies `data` in, so that no result can point into the caller's memory.
+  // `data` must last through Run(). It is copied if a result would point into
+  // it.
   absl::Status SetInput(TensorId id, const Extents& dims,
                         const std::byte* data);
   absl::Status Run();
   // Of an output of the subgraph. Lasts until the next SetInput() or Run().
-  TensorView Result(TensorId id) const;
+  void GetResult(TensorId id, TensorView& view) const;
 
-  // Enter(), SetInput(), Run() and Result() for a call from another subgraph.
+  // Enter(), SetInput(), Run() and GetResult() for a call from another
+  // subgraph.
   absl::StatusOr<std::span<const TensorView>> Call(
       std::span<const TensorView> arguments);
 
@@ -41,10 +42,12 @@ class Frame {
   class StepContext;
 
   absl::StatusOr<Stage*> FindStage(int32_t begin);
+  absl::StatusOr<Stage*> AddStage(int32_t begin);
   bool Holds(const Guard& guard) const;
   absl::Status PlaceTensors(const Stage& stage);
   absl::Status ReserveDeviceArena(int64_t bytes);
   absl::Status RunStep(Step& step);
+  absl::Status Transfer(const Step& step);
   absl::Status TimeKernel(Step& step);
   absl::Status RunKernel(Step& step);
   // Gives a root its own buffer, with room for `dims`.
@@ -66,12 +69,12 @@ class Frame {
   std::unique_ptr<DeviceBuffer> device_arena_;
   int64_t device_arena_bytes_ = 0;
   // By first node, the most recently used first.
-  std::unordered_map<int32_t, std::list<Stage>> stages_;
+  std::vector<std::list<Stage>> stages_;
   std::vector<TensorView> results_;
 
   int64_t request_ = -1;
-  // For each node, whether this request has run it.
-  std::vector<bool> has_run_;
+  // For each node, the last request that ran it.
+  std::vector<int64_t> last_requests_;
 };
 
 }  // namespace assay

@@ -1,9 +1,23 @@
 #include "backends/runtime/request_state.h"
 
+#include <algorithm>
+#include <ctime>
+
 #include "absl/strings/str_cat.h"
 #include "validator/report/rule.h"
 
 namespace assay {
+namespace {
+
+// steady_clock as of the kernel's last tick, which is several times cheaper.
+std::chrono::steady_clock::time_point CoarseNow() {
+  timespec now;
+  clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+  return std::chrono::steady_clock::time_point(
+      std::chrono::seconds(now.tv_sec) + std::chrono::nanoseconds(now.tv_nsec));
+}
+
+}  // namespace
 
 void RequestState::Begin(const Cancellation& cancellation) {
   cancellation_ = cancellation;
@@ -18,7 +32,7 @@ absl::Status RequestState::CheckRunning() const {
       cancellation_.cancelled->load(std::memory_order_relaxed)) {
     return absl::CancelledError("the request was cancelled");
   }
-  const auto now = std::chrono::steady_clock::now();
+  const auto now = std::max(start_, CoarseNow());
   if (now >= cancellation_.deadline) {
     return absl::DeadlineExceededError(absl::StrCat(
         RuleId(Rule::kRequestTiming), ": the request's deadline passed"));

@@ -19,6 +19,10 @@ absl::StatusOr<RunResult> Session::Run(const Request& request,
   return result;
 }
 
+void Session::SetSerial(bool serial) {
+  executor_->state().threads().set_serial(serial);
+}
+
 void Session::SetProfile(Profile* profile) { executor_->set_profile(profile); }
 
 }  // namespace assay

@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
-#include <vector>
+#include <span>
 
 #include "absl/status/statusor.h"
 #include "backends/backend_kind.h"
@@ -25,8 +25,8 @@ struct Work {
 };
 
 struct RunResult {
-  // In the order asked for. The bytes last until the session runs again.
-  std::vector<TensorData> outputs;
+  // In the order asked for. They last until the session runs again.
+  std::span<const TensorData> outputs;
   // By BackendKind.
   std::array<Work, kBackendKindCount> placement;
 };
@@ -44,6 +44,9 @@ class Session {
   // Anything else is Assay's or a device's failure. The session stays usable.
   absl::StatusOr<RunResult> Run(const Request& request,
                                 const Cancellation& cancellation = {});
+
+  // Has later runs keep to the calling thread, or no longer.
+  void SetSerial(bool serial);
 
   // Has later runs time each node into `profile`, or no longer if it is null.
   void SetProfile(Profile* profile);

@@ -9,7 +9,9 @@
 
 #include "absl/status/statusor.h"
 #include "backends/kernel.h"
+#include "backends/runtime/memory.h"
 #include "backends/runtime/program.h"
+#include "backends/runtime/request_state.h"
 
 namespace assay {
 
@@ -19,6 +21,8 @@ struct TensorTable {
   std::vector<Extents> dims;
   // For each root, on the host.
   std::vector<std::byte*> data;
+  // For each root, whether some stage has settled it.
+  std::vector<bool> settled;
 };
 
 // Something about a tensor from before a stage that its plan was made for.
@@ -29,24 +33,47 @@ struct Guard {
   std::optional<std::string> contents;
 };
 
+// A root that follows from shapes and constants alone. Its stage computes it
+// once, when it is planned.
+struct SettledTensor {
+  TensorId root;
+  int64_t bytes;
+  HostBuffer buffer;
+};
+
 struct InferredNode {
   // Empty where the kernel decides.
   std::vector<Extents> outputs;
   int64_t macs = 0;
   bool data_dependent = false;
+  bool settled = false;
 };
 
 // As many nodes as can have their shapes worked out before any of them runs.
 struct StageShapes {
   std::vector<Guard> guards;
   std::vector<InferredNode> nodes;
+  std::vector<SettledTensor> settled;
+};
+
+struct StageOptions {
+  // The most that settled tensors may take.
+  int64_t settling_bytes = 0;
+  // A node whose shapes depend on computed values gets a stage of its own, so
+  // that no other is planned again when those change.
+  bool isolates_values = false;
 };
 
 // Checks nodes from `begin` on with the request's shapes, and takes at least
 // one.
 absl::StatusOr<StageShapes> InferStage(const Program& program, int32_t subgraph,
                                        int32_t begin,
-                                       const TensorTable& tensors);
+                                       const TensorTable& tensors,
+                                       const StageOptions& options,
+                                       RequestState& state);
+
+// A node whose outputs these are does not run.
+bool AreEmpty(std::span<const TensorView> tensors);
 
 // One thing to do, in order.
 struct Step {
@@ -61,11 +88,16 @@ struct Step {
   // Of a run. Addresses in the views are filled in each time.
   int32_t node = -1;
   int64_t macs = 0;
+  // What a run's placement gains, and on which backend.
+  int32_t operations = 0;
+  BackendKind backend = BackendKind::kReference;
   bool on_device = false;
   // Null if all of the outputs are empty.
   std::unique_ptr<BoundKernel> kernel;
   std::vector<TensorView> inputs;
   std::vector<TensorView> outputs;
+  // Those of them that are no constants, with their roots.
+  std::vector<std::pair<TensorView*, TensorId>> computed;
   TensorView scratch;
   int64_t scratch_offset = 0;
 };
@@ -87,6 +119,8 @@ struct Stage {
   // The node after its last.
   int32_t end = 0;
   std::vector<Slot> slots;
+  // Those that a step or a later stage reads.
+  std::vector<SettledTensor> settled;
   // Of the tensors that outlive it.
   std::vector<std::pair<TensorId, Extents>> result_dims;
   std::vector<Step> steps;

@@ -2,6 +2,8 @@
 #include <map>
 #include <utility>
 
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "backends/runtime/arena_planner.h"
 #include "backends/runtime/constants.h"
 #include "backends/runtime/stage.h"
@@ -40,6 +42,10 @@ class StagePlanner {
     }
     // Whatever is left outlives the stage.
     for (auto& [root, home] : homes_) BringToHost(root, home);
+    for (SettledTensor& settled : shapes.settled) {
+      if (read_.contains(settled.root) || OutlivesStage(settled.root))
+        stage_.settled.push_back(std::move(settled));
+    }
     stage_.host_arena_bytes = host_arena_.size();
     stage_.device_arena_bytes = device_arena_.size();
     return std::move(stage_);
@@ -72,12 +78,15 @@ class StagePlanner {
       if (OutlivesStage(node.outputs[i]))
         stage_.result_dims.emplace_back(node.outputs[i], inferred.outputs[i]);
     }
-    const Backend* backend = schedule_.assignments[position].backend;
-    if (backend == nullptr) return absl::OkStatus();
+    const Assignment& assignment = schedule_.assignments[position];
+    const Backend* backend = assignment.backend;
+    if (backend == nullptr || inferred.settled) return absl::OkStatus();
 
     Step step = {
         .node = position,
-        .macs = inferred.macs,
+        .macs = assignment.counted ? inferred.macs : 0,
+        .operations = assignment.counted ? node.origin.operators : 0,
+        .backend = backend->kind(),
         .on_device = has_device_ && backend == &program_.preferred_backend()};
     for (const TensorId id : node.inputs)
       step.inputs.push_back(id == kNoTensor ? TensorView()
@@ -87,12 +96,9 @@ class StagePlanner {
                                  ? ViewOf(subgraph_.tensors[id], {})
                                  : PlaceOutput(id, step.on_device));
     }
-    const bool yields_nothing =
-        !inferred.outputs.empty() &&
-        std::ranges::all_of(step.outputs, [](const TensorView& output) {
-          return output.count() == 0;
-        });
-    if (!yields_nothing) {
+    ListComputed(node.inputs, step.inputs, step);
+    ListComputed(node.outputs, step.outputs, step);
+    if (inferred.outputs.empty() || !AreEmpty(step.outputs)) {
       const Operands operands(NodeView(program_.graph(), subgraph_, node),
                               step.inputs, step.outputs);
       ASSIGN_OR_RETURN(step.kernel,
@@ -101,6 +107,16 @@ class StagePlanner {
     }
     stage_.steps.push_back(std::move(step));
     return absl::OkStatus();
+  }
+
+  void ListComputed(const std::vector<TensorId>& ids,
+                    std::vector<TensorView>& views, Step& step) {
+    for (size_t i = 0; i < ids.size(); ++i) {
+      if (ids[i] == kNoTensor || subgraph_.tensors[ids[i]].is_constant())
+        continue;
+      step.computed.emplace_back(&views[i], RootOf(ids[i]));
+      read_.insert(RootOf(ids[i]));
+    }
   }
 
   TensorView PlaceInput(TensorId id, bool on_device) {
@@ -200,7 +216,9 @@ class StagePlanner {
   bool has_device_;
   Stage stage_;
   // Of the tensors that this stage computes.
-  std::map<TensorId, Extents> dims_;
+  absl::flat_hash_map<TensorId, Extents> dims_;
+  // The roots that its steps use.
+  absl::flat_hash_set<TensorId> read_;
   std::map<TensorId, Home> homes_;
   ArenaPlanner host_arena_;
   ArenaPlanner device_arena_;
