@@ -7,7 +7,7 @@
 namespace assay {
 namespace {
 
-// The flag takes the first cache line of the inputs' memory.
+// The flags take the first cache line of the inputs' memory.
 constexpr size_t kFlagBytes = 64;
 static_assert(std::atomic<bool>::is_always_lock_free);
 

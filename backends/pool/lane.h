@@ -30,6 +30,8 @@ class Lane {
 
   // Shared by both sides. Valid once the inputs were written or read.
   std::atomic<bool>& cancelled() const { return *cancelled_; }
+  // Set by the pool after the inputs: no other run wants the cores.
+  std::atomic<bool>& has_all_cores() const { return cancelled_[1]; }
 
   // Between runs.
   void Trim();

@@ -45,9 +45,11 @@ ModelWorker::ModelWorker(std::unique_ptr<WorkerProcess> process,
 
 absl::StatusOr<RunOutput> ModelWorker::Run(const ModelSource& model,
                                            const Request& request,
-                                           const Caller& caller) {
+                                           const Caller& caller,
+                                           bool has_all_cores) {
   ASSIGN_OR_RETURN(Lane lane, TakeLane(model, caller));
   RETURN_IF_ERROR(lane.WriteInputs(request.inputs));
+  lane.has_all_cores() = has_all_cores;
   ASSIGN_OR_RETURN(internal::Reply reply, Exchange(lane, request, caller));
   absl::StatusOr<RunOutput> output = CopyOutputs(lane, std::move(reply));
   lane.Trim();

@@ -25,7 +25,8 @@ class ModelWorker {
   // leaves, so that short deadlines cannot keep a model from ever loading.
   // UNAVAILABLE means that the worker died, and that another might succeed.
   absl::StatusOr<RunOutput> Run(const ModelSource& model,
-                                const Request& request, const Caller& caller);
+                                const Request& request, const Caller& caller,
+                                bool has_all_cores);
 
   // False once the worker has ended or has failed to load its model.
   bool IsUsable();

@@ -20,7 +20,7 @@ namespace {
 // while the next run's inputs are copied.
 constexpr int kLeastSlots = 2;
 
-// A run takes one thread.
+// A run that is not alone takes one thread.
 int CpuSlots() { return std::max(kLeastSlots, AvailableCores()); }
 
 // Starts a worker for `task` alone.
@@ -124,7 +124,9 @@ absl::StatusOr<RunOutput> Pool::Run(const ModelSource& model,
   return RetryOnceIfWorkerDies([&]() -> absl::StatusOr<RunOutput> {
     ASSIGN_OR_RETURN(const std::shared_ptr<ModelWorker> worker,
                      workers_.Acquire(model.id, kind, device));
-    absl::StatusOr<RunOutput> output = worker->Run(model, request, caller);
+    const bool is_alone = device_queues_.at(device.id).stats().running == 1;
+    absl::StatusOr<RunOutput> output =
+        worker->Run(model, request, caller, is_alone);
     if (!output.ok() && !worker->IsUsable()) workers_.RemoveUnusable();
     return output;
   });

@@ -20,6 +20,7 @@
 #include "backends/pool/wire.h"
 #include "backends/runtime/program.h"
 #include "backends/runtime/session.h"
+#include "backends/thread_pool.h"
 #include "base/status_macros.h"
 #include "validator/report/fault.h"
 
@@ -85,6 +86,7 @@ absl::StatusOr<Reply> RunReply(const v1::RunOptions& options, Lane& lane,
   ASSIGN_OR_RETURN(const int64_t size, TotalBytes(options.inputs()));
   ASSIGN_OR_RETURN(const ByteSpan inputs, lane.ReadInputs(size));
   ASSIGN_OR_RETURN(const Request request, ToRequest(options, inputs));
+  session.SetSerial(!lane.has_all_cores());
   ASSIGN_OR_RETURN(const RunResult result,
                    session.Run(request, {.cancelled = &lane.cancelled()}));
   RETURN_IF_ERROR(CheckOutputBytes(TotalBytes(result.outputs), limits));
@@ -95,7 +97,11 @@ absl::StatusOr<Reply> RunReply(const v1::RunOptions& options, Lane& lane,
 }
 
 void ServeLane(Lane lane, const std::shared_ptr<const Program>& program) {
-  Session session(program);
+  // Few operators of one request keep more busy.
+  constexpr int kMostThreads = 8;
+  const bool is_cpu = program->preferred_backend().kind() == BackendKind::kCpu;
+  Session session(program,
+                  is_cpu ? std::min(AvailableCores(), kMostThreads) : 1);
   v1::RunOptions options;
   while (lane.channel().Receive(options).ok()) {
     const auto reply = RunReply(options, lane, session, program->limits());
