@@ -4,6 +4,7 @@
 
 #include <fstream>
 #include <string>
+#include <vector>
 
 #include "absl/strings/ascii.h"
 #include "backends/cpu/families.h"
@@ -15,26 +16,29 @@ namespace {
 
 // Of the entries for a kind, the first that supports a node gets it.
 constexpr const KernelEntry* kEntries[] = {
-    &kConvolutionKernel,
-    &kFullyConnectedKernel,
-    &kConstantMatMulKernel,
-    &kIntegerConvolutionKernel,
-    &kIntegerMatMulKernel,
-    &kMatMulKernel,
-    &kTransposeConvolutionKernel,
-    &kPoolKernel,
-    &kSoftmaxKernel,
-    &kReduceKernel,
-    &kUnaryKernel,
-    &kQuantizeKernel,
-    &kDequantizeKernel,
-    &kBytesWithConstantKernel,
-    &kBinaryKernel,
+    &kConvolutionKernel,          &kFullyConnectedKernel,
+    &kConstantMatMulKernel,       &kIntegerConvolutionKernel,
+    &kIntegerMatMulKernel,        &kMatMulKernel,
+    &kTransposeConvolutionKernel, &kPoolKernel,
 };
+
+const std::vector<const KernelEntry*>& AllEntries() {
+  static const auto kAll = [] {
+    std::vector all(std::begin(kEntries), std::end(kEntries));
+    for (const auto family :
+         {UnaryKernels(), BinaryKernels(), ElementKernels(),
+          QuantizationKernels(), ReductionKernels(), SoftmaxKernels(),
+          StandardizationKernels(), MovementKernels(), IndexingKernels()}) {
+      for (const KernelEntry& entry : family) all.push_back(&entry);
+    }
+    return all;
+  }();
+  return kAll;
+}
 
 absl::StatusOr<const KernelEntry*> Find(const NodeView& node) {
   absl::Status status = Decline("there is no tuned kernel for it");
-  for (const KernelEntry* entry : kEntries) {
+  for (const KernelEntry* entry : AllEntries()) {
     if (entry->kind != node.kind()) continue;
     status = entry->supports(node);
     if (status.ok()) return entry;

@@ -2,6 +2,7 @@
 #define ASSAY_BACKENDS_CPU_FAMILIES_H_
 
 #include <memory>
+#include <span>
 
 #include "absl/status/status.h"
 #include "backends/cpu/simd/target.h"
@@ -24,14 +25,16 @@ extern const KernelEntry kIntegerMatMulKernel;
 extern const KernelEntry kMatMulKernel;
 extern const KernelEntry kTransposeConvolutionKernel;
 extern const KernelEntry kPoolKernel;
-extern const KernelEntry kSoftmaxKernel;
-extern const KernelEntry kReduceKernel;
-extern const KernelEntry kUnaryKernel;
-extern const KernelEntry kQuantizeKernel;
-extern const KernelEntry kDequantizeKernel;
-// 8-bit arithmetic with a single constant, as a table.
-extern const KernelEntry kBytesWithConstantKernel;
-extern const KernelEntry kBinaryKernel;
+
+std::span<const KernelEntry> UnaryKernels();
+std::span<const KernelEntry> BinaryKernels();
+std::span<const KernelEntry> ElementKernels();
+std::span<const KernelEntry> QuantizationKernels();
+std::span<const KernelEntry> ReductionKernels();
+std::span<const KernelEntry> SoftmaxKernels();
+std::span<const KernelEntry> StandardizationKernels();
+std::span<const KernelEntry> MovementKernels();
+std::span<const KernelEntry> IndexingKernels();
 
 // Of a kBinary node: declines all but 8-bit sums, differences and products.
 absl::Status SupportsByteArithmetic(const NodeView& node);

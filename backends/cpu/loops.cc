@@ -16,14 +16,17 @@ Extents StridesOf(const Extents& dims, size_t rank) {
 }
 
 LoopNest::LoopNest(const Extents& dims, const Extents& a_strides,
-                   const Extents& b_strides, int kernel_loops)
+                   const Extents& b_strides, int kernel_loops,
+                   const Extents& c_strides)
     : kernel_loops_(kernel_loops) {
   for (size_t axis = dims.size(); axis-- > 0;) {
-    const Loop loop = {dims[axis], a_strides[axis], b_strides[axis]};
+    const Loop loop = {dims[axis], a_strides[axis], b_strides[axis],
+                       c_strides.empty() ? 0 : c_strides[axis]};
     if (loop.count == 1) continue;
     if (!loops_.empty() &&
         loop.a_stride == loops_.back().count * loops_.back().a_stride &&
-        loop.b_stride == loops_.back().count * loops_.back().b_stride) {
+        loop.b_stride == loops_.back().count * loops_.back().b_stride &&
+        loop.c_stride == loops_.back().count * loops_.back().c_stride) {
       loops_.back().count *= loop.count;
     } else {
       loops_.push_back(loop);
@@ -36,10 +39,11 @@ LoopNest::LoopNest(const Extents& dims, const Extents& a_strides,
 
 LoopNest::Offsets LoopNest::Start(int64_t call) const {
   Offsets offsets;
-  for (size_t i = kernel_loops_; i < loops_.size(); ++i) {
+  for (size_t i = kernel_loops_; i < loops_.size() && call > 0; ++i) {
     const int64_t index = call % loops_[i].count;
     offsets.a += index * loops_[i].a_stride;
     offsets.b += index * loops_[i].b_stride;
+    offsets.c += index * loops_[i].c_stride;
     call /= loops_[i].count;
   }
   return offsets;

@@ -8,24 +8,26 @@
 
 namespace assay::cpu {
 
-// One of the nested loops that walk two tensors in step.
+// One of the nested loops that walk up to three tensors in step.
 struct Loop {
   int64_t count = 1;
   int64_t a_stride = 0;
   int64_t b_stride = 0;
+  int64_t c_stride = 0;
 };
 
 // The strides of a dense tensor, in elements. `dims` is padded in front to
 // `rank` axes, and an axis with an extent of 1 gets a stride of 0.
 Extents StridesOf(const Extents& dims, size_t rank);
 
-// Nested loops, merged wherever both tensors allow, so that kernels get long
+// Nested loops, merged wherever all tensors allow, so that kernels get long
 // rows. A kernel runs the innermost few, and Start() the rest.
 class LoopNest {
  public:
   // There are at least `kernel_loops` loops.
   LoopNest(const Extents& dims, const Extents& a_strides,
-           const Extents& b_strides, int kernel_loops);
+           const Extents& b_strides, int kernel_loops,
+           const Extents& c_strides = {});
 
   // 0 is the innermost.
   const Loop& operator[](int depth) const { return loops_[depth]; }
@@ -35,6 +37,7 @@ class LoopNest {
   struct Offsets {
     int64_t a = 0;
     int64_t b = 0;
+    int64_t c = 0;
   };
   Offsets Start(int64_t call) const;
 

@@ -1,14 +1,19 @@
-// Sums and means over axes that lie next to each other.
-
 #include "validator/ir/attributes/reduction.h"
 
+#include <algorithm>
+#include <limits>
+#include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "backends/cpu/bytes.h"
 #include "backends/cpu/families.h"
+#include "backends/cpu/lines.h"
 #include "backends/cpu/simd/sums.h"
+#include "backends/cpu/simd/unary.h"
 #include "backends/cpu/tuned_kernel.h"
+#include "backends/reference/copy.h"
 #include "backends/reference/quantized_mean.h"
 
 namespace assay::cpu {
@@ -24,18 +29,18 @@ std::vector<int64_t> ReducedAxes(const NodeView& node) {
   return axes;
 }
 
-class SumLayer {
+// Sums and means of 8-bit values, over axes that lie next to each other.
+class ByteSumLayer {
  public:
   // The input as [outer, rows, width], whose rows are added up.
   struct Plan {
     int64_t outer;
     int64_t rows;
     int64_t width;
-    int64_t divisor;
     Requantization requantization;
   };
 
-  SumLayer(const NodeView& node, Target target)
+  ByteSumLayer(const NodeView& node, Target target)
       : target_(target), axes_(ReducedAxes(node)) {}
 
   Plan MakePlan(const Operands& operands, int /*threads*/) const {
@@ -44,57 +49,39 @@ class SumLayer {
     Plan plan = {.outer = Product(dims.first(axes_.front())),
                  .rows = Product(dims.subspan(axes_.front(), axes_.size())),
                  .width = Product(dims.subspan(axes_.back() + 1))};
-    plan.divisor =
-        operands.attrs<ReduceAttributes>().reduction == Reduction::kMean
-            ? plan.rows
-            : 1;
-    if (input.dtype != DataType::kFloat32) {
-      const auto multiplier = reference::MeanMultiplier(
-          input.scale(), operands.output().scale(), plan.divisor);
-      plan.requantization = MakeRequantization(
-          {&multiplier, 1},
-          RangeOf(operands.node().output(), Activation::kNone));
-    }
+    const bool is_mean =
+        operands.attrs<ReduceAttributes>().reduction == Reduction::kMean;
+    const auto multiplier = reference::MeanMultiplier(
+        input.scale(), operands.output().scale(), is_mean ? plan.rows : 1);
+    plan.requantization = MakeRequantization(
+        {&multiplier, 1}, RangeOf(operands.node().output(), Activation::kNone));
     return plan;
   }
 
   static size_t ScratchBytes(const Operands& operands) {
-    const TensorView& output = operands.output();
-    return output.dtype == DataType::kFloat32
-               ? 0
-               : (output.count() + kWraparound) * sizeof(int32_t);
+    return (operands.output().count() + kWraparound) * sizeof(int32_t);
   }
 
   absl::Status Run(const Plan& plan, KernelContext& context) const {
     const TensorView& input = context.input(0);
     const TensorView& output = context.output();
-    const bool is_float = input.dtype == DataType::kFloat32;
     const ByteEncoding encoding = EncodingOf(context.node().input(0));
     const int64_t size = plan.rows * plan.width;
     RETURN_IF_ERROR(ForEachPart(
         context, plan.outer, kElementWork * size,
         [&](int64_t begin, int64_t count) {
           for (int64_t i = begin; i < begin + count; ++i) {
-            if (is_float) {
-              SumFloatRows(target_, input.as<const float>() + i * size,
-                           plan.rows, plan.width, plan.divisor,
-                           output.as<float>() + i * plan.width);
-            } else {
-              SumByteRows(target_, encoding,
-                          input.as<const uint8_t>() + i * size, plan.rows,
-                          plan.width,
-                          context.scratch().as<int32_t>() + i * plan.width);
-            }
+            SumByteRows(target_, encoding, input.as<const uint8_t>() + i * size,
+                        plan.rows, plan.width,
+                        context.scratch().as<int32_t>() + i * plan.width);
           }
         }));
-    if (!is_float) {
-      Requantize(target_, plan.requantization,
-                 {.sums = context.scratch().as<const int32_t>(),
-                  .rows = plan.outer,
-                  .width = plan.width,
-                  .output = output.as<uint8_t>(),
-                  .output_stride = plan.width});
-    }
+    Requantize(target_, plan.requantization,
+               {.sums = context.scratch().as<const int32_t>(),
+                .rows = plan.outer,
+                .width = plan.width,
+                .output = output.as<uint8_t>(),
+                .output_stride = plan.width});
     return absl::OkStatus();
   }
 
@@ -103,14 +90,12 @@ class SumLayer {
   std::vector<int64_t> axes_;
 };
 
-absl::Status SupportsReduce(const NodeView& node) {
+absl::Status SupportsByteSum(const NodeView& node) {
   const Reduction reduction = node.attrs<ReduceAttributes>().reduction;
-  if (reduction != Reduction::kMean && reduction != Reduction::kSum)
-    return Decline("it takes only sums and means");
   const Tensor& input = node.input(0);
-  if (input.dtype != DataType::kFloat32 &&
-      !(IsPlainBytes(input) && IsPlainBytes(node.output()))) {
-    return Decline("it takes only float32 and 8 bits");
+  if ((reduction != Reduction::kMean && reduction != Reduction::kSum) ||
+      !IsPlainBytes(input) || !IsPlainBytes(node.output())) {
+    return Decline("it lacks this reduction of %s", TypeName(input.dtype));
   }
   if (!node.input(1).is_constant() || input.shape.rank() == 0)
     return Decline("its axes are not known ahead");
@@ -121,9 +106,172 @@ absl::Status SupportsReduce(const NodeView& node) {
   return absl::OkStatus();
 }
 
+std::optional<Fold> FoldOf(Reduction reduction) {
+  switch (reduction) {
+    case Reduction::kSum:
+    case Reduction::kMean:
+      return Fold::kSum;
+    case Reduction::kSumSquare:
+    case Reduction::kL2:
+      return Fold::kSumOfSquares;
+    case Reduction::kMax:
+      return Fold::kMax;
+    case Reduction::kMin:
+      return Fold::kMin;
+    default:
+      return std::nullopt;
+  }
+}
+
+// Takes one pass for each run of neighbouring axes, the innermost first.
+class FloatReduceLayer {
+ public:
+  using Plan = std::vector<LineBlock>;
+
+  FloatReduceLayer(const NodeView& node, Target target)
+      : target_(target),
+        attributes_(node.attrs<ReduceAttributes>()),
+        fold_(*FoldOf(attributes_.reduction)) {}
+
+  Plan MakePlan(const Operands& operands, int /*threads*/) const {
+    const Extents& dims = operands.input(0).dims;
+    const std::vector<int64_t> axes =
+        reference::LoadIntegers(operands.input(1));
+    std::vector<bool> reduced(dims.size(),
+                              axes.empty() && attributes_.all_by_default);
+    for (size_t i = 0; i < axes.size() && !dims.empty(); ++i)
+      reduced[AxisFromFront(axes[i], std::ssize(dims))] = true;
+    Plan passes;
+    int64_t inner = 1;
+    for (size_t axis = dims.size(); axis-- > 0;) {
+      if (dims[axis] == 1) continue;
+      if (!reduced[axis]) {
+        inner *= dims[axis];
+        continue;
+      }
+      if (passes.empty() || passes.back().inner != inner)
+        passes.push_back({.length = 1, .inner = inner});
+      passes.back().length *= dims[axis];
+      passes.back().outer = Product(std::span(dims).first(axis));
+    }
+    if (passes.empty()) passes.push_back({1, 1, inner});
+    return passes;
+  }
+
+  size_t ScratchBytes(const Operands& operands) const {
+    const Plan passes = MakePlan(operands, 1);
+    size_t count = 0;
+    for (size_t i = 0; i + 1 < passes.size(); ++i)
+      count += passes[i].outer * passes[i].inner;
+    return count * sizeof(float);
+  }
+
+  absl::Status Run(const Plan& passes, KernelContext& context) const {
+    const float* from = context.input(0).as<const float>();
+    float* spare = context.scratch().as<float>();
+    const std::span output = context.output().elements<float>();
+    Fold fold = fold_;
+    for (const LineBlock& pass : passes) {
+      float* to = &pass == &passes.back()
+                      ? output.data()
+                      : std::exchange(spare, spare + pass.outer * pass.inner);
+      const int64_t size = pass.length * pass.inner;
+      RETURN_IF_ERROR(ForEachPart(
+          context, pass.outer, kElementWork * size,
+          [&](int64_t first, int64_t count) {
+            FoldLines(target_, fold, Start(), {count, pass.length, pass.inner},
+                      from + first * size, to + first * pass.inner);
+          }));
+      from = to;
+      if (fold == Fold::kSumOfSquares) fold = Fold::kSum;
+    }
+    if (attributes_.reduction == Reduction::kMean) {
+      const int64_t members = context.input(0).count() / std::ssize(output);
+      for (float& sum : output) sum /= static_cast<float>(members);
+    } else if (attributes_.reduction == Reduction::kL2) {
+      MapFloats(target_, {UnaryFunction::kSqrt}, output.data(),
+                std::ssize(output), output.data());
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  float Start() const {
+    using Limits = std::numeric_limits<float>;
+    const float most = attributes_.precise ? Limits::infinity() : Limits::max();
+    return fold_ == Fold::kMax ? -most : fold_ == Fold::kMin ? most : 0;
+  }
+
+  Target target_;
+  ReduceAttributes attributes_;
+  Fold fold_;
+};
+
+absl::Status SupportsFloatReduce(const NodeView& node) {
+  if (node.input(0).dtype != DataType::kFloat32 ||
+      !FoldOf(node.attrs<ReduceAttributes>().reduction))
+    return Decline("it lacks this reduction of %s",
+                   TypeName(node.input(0).dtype));
+  return node.input(1).is_constant() ? absl::OkStatus()
+                                     : Decline("its axes are not known ahead");
+}
+
+class ArgReduceLayer {
+ public:
+  using Plan = LineBlock;
+
+  ArgReduceLayer(const NodeView& node, Target target)
+      : target_(target),
+        largest_(node.attrs<ArgReduceAttributes>().reduction ==
+                 Reduction::kMax) {}
+
+  static Plan MakePlan(const Operands& operands, int /*threads*/) {
+    return LinesAlong(operands.input(0).dims,
+                      reference::LoadIntegers(operands.input(1))[0]);
+  }
+
+  static size_t ScratchBytes(const Operands& operands) {
+    return operands.output().count() * sizeof(int32_t);
+  }
+
+  absl::Status Run(const Plan& lines, KernelContext& context) const {
+    const TensorView& output = context.output();
+    const bool widens = output.dtype == DataType::kInt64;
+    const int64_t size = lines.length * lines.inner;
+    int32_t* positions = (widens ? context.scratch() : output).as<int32_t>();
+    RETURN_IF_ERROR(ForEachPart(
+        context, lines.outer, kElementWork * size,
+        [&](int64_t first, int64_t count) {
+          FindExtremes(target_, largest_, {count, lines.length, lines.inner},
+                       context.input(0).as<const float>() + first * size,
+                       positions + first * lines.inner);
+        }));
+    if (widens) std::copy_n(positions, output.count(), output.as<int64_t>());
+    return absl::OkStatus();
+  }
+
+ private:
+  Target target_;
+  bool largest_;
+};
+
+absl::Status SupportsArgReduce(const NodeView& node) {
+  if (node.input(0).dtype == DataType::kFloat32 &&
+      node.input(0).shape.rank() > 0 && node.input(1).is_constant() &&
+      !node.attrs<ArgReduceAttributes>().last)
+    return absl::OkStatus();
+  return Decline(
+      "it finds only the first extreme of float32, on a constant axis");
+}
+
+constexpr KernelEntry kKernels[] = {
+    {OpKind::kReduce, SupportsByteSum, Compile<ByteSumLayer>},
+    {OpKind::kReduce, SupportsFloatReduce, Compile<FloatReduceLayer>},
+    {OpKind::kArgReduce, SupportsArgReduce, Compile<ArgReduceLayer>},
+};
+
 }  // namespace
 
-const KernelEntry kReduceKernel = {OpKind::kReduce, SupportsReduce,
-                                   Compile<SumLayer>};
+std::span<const KernelEntry> ReductionKernels() { return kKernels; }
 
 }  // namespace assay::cpu

@@ -1,11 +1,12 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <optional>
 #include <span>
 
 #include "backends/cpu/bytes.h"
 #include "backends/cpu/families.h"
-#include "backends/cpu/simd/unary.h"
+#include "backends/cpu/lines.h"
 #include "backends/cpu/tuned_kernel.h"
 #include "backends/reference/quantized_softmax.h"
 #include "validator/ir/attributes/normalization.h"
@@ -49,48 +50,68 @@ class ByteSoftmax {
   uint8_t flip_;
 };
 
-// Calls `compute(input, rows, width, output)` for runs of rows.
-template <typename T, typename Compute>
-std::unique_ptr<Kernel> RowKernel(Compute compute) {
-  return MakePlainKernel([=](KernelContext& context) {
+class SoftmaxLayer {
+ public:
+  using Plan = LineBlock;
+
+  SoftmaxLayer(const NodeView& node, Target target)
+      : target_(target),
+        form_{node.attrs<SoftmaxAttributes>().beta,
+              node.kind() == OpKind::kLogSoftmax} {
+    if (node.input(0).dtype != DataType::kFloat32) bytes_.emplace(node);
+  }
+
+  static Plan MakePlan(const Operands& operands, int /*threads*/) {
+    const auto& attributes = operands.attrs<SoftmaxAttributes>();
+    return LinesAlong(operands.output().dims, attributes.axis,
+                      attributes.flatten);
+  }
+
+  absl::Status Run(const Plan& lines, KernelContext& context) const {
+    const TensorView& input = context.input(0);
     const TensorView& output = context.output();
-    const int64_t width = output.dims.back();
-    return ForEachPart(context, output.count() / width,
-                       4 * kElementWork * width,
-                       [&](int64_t row, int64_t rows) {
-                         compute(context.input(0).as<const T>() + row * width,
-                                 rows, width, output.as<T>() + row * width);
-                       });
-  });
-}
+    const int64_t size = lines.length * lines.inner;
+    return ForEachPart(
+        context, lines.outer, 4 * kElementWork * size,
+        [&](int64_t first, int64_t count) {
+          if (!bytes_) {
+            return Softmax(target_, form_, {count, lines.length, lines.inner},
+                           input.as<const float>() + first * size,
+                           output.as<float>() + first * size);
+          }
+          for (int64_t row = first; row < first + count; ++row) {
+            bytes_->Row(
+                input.elements<const uint8_t>().subspan(row * size, size),
+                output.as<uint8_t>() + row * size);
+          }
+        });
+  }
+
+ private:
+  Target target_;
+  SoftmaxForm form_;
+  std::optional<ByteSoftmax> bytes_;
+};
 
 absl::Status SupportsSoftmax(const NodeView& node) {
-  if (!node.attrs<SoftmaxAttributes>().IsAlongLastAxis(node.input(0).shape))
-    return Decline("it works only along the last axis");
   const Tensor& input = node.input(0);
+  if (!(node.attrs<SoftmaxAttributes>().beta > 0))
+    return Decline("it takes only a beta above 0");
   if (input.dtype == node.output().dtype &&
-      (input.dtype == DataType::kFloat32 || IsPlainBytes(input))) {
+      (input.dtype == DataType::kFloat32 ||
+       (node.kind() == OpKind::kSoftmax && IsPlainBytes(input)))) {
     return absl::OkStatus();
   }
-  return Decline("it takes only float32 and 8 bits");
+  return Decline("it takes only float32, and 8 bits without the logarithm");
 }
 
-std::unique_ptr<Kernel> CompileSoftmax(const NodeView& node, Target target) {
-  if (node.input(0).dtype == DataType::kFloat32) {
-    return RowKernel<float>(
-        std::bind_front(Softmax, target, node.attrs<SoftmaxAttributes>().beta));
-  }
-  return RowKernel<uint8_t>(
-      [softmax = ByteSoftmax(node)](const uint8_t* input, int64_t rows,
-                                    size_t width, uint8_t* output) {
-        for (int64_t row = 0; row < rows; ++row)
-          softmax.Row({input + row * width, width}, output + row * width);
-      });
-}
+constexpr KernelEntry kKernels[] = {
+    {OpKind::kSoftmax, SupportsSoftmax, Compile<SoftmaxLayer>},
+    {OpKind::kLogSoftmax, SupportsSoftmax, Compile<SoftmaxLayer>},
+};
 
 }  // namespace
 
-const KernelEntry kSoftmaxKernel = {OpKind::kSoftmax, SupportsSoftmax,
-                                    CompileSoftmax};
+std::span<const KernelEntry> SoftmaxKernels() { return kKernels; }
 
 }  // namespace assay::cpu

@@ -38,6 +38,10 @@ absl::Status ForEachTask(KernelContext& context, int threads, int64_t count,
 absl::Status ForEachPart(KernelContext& context, int64_t count, double work,
                          absl::FunctionRef<void(int64_t, int64_t)> task) {
   const int threads = ThreadsFor(work * count, context.threads().size());
+  if (threads == 1) {
+    if (count > 0) task(0, count);
+    return absl::OkStatus();
+  }
   const int64_t size = DivideUp(count, threads);
   return ForEachTask(context, threads, threads, [&](int64_t part) {
     const int64_t begin = part * size;

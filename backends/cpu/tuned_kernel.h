@@ -68,6 +68,34 @@ std::unique_ptr<Kernel> Compile(const NodeView& node, Target target) {
   return MakeKernel(Layer(node, target));
 }
 
+// For a layer whose plan also depends on the values of operands, or can fail:
+//   absl::StatusOr<Plan> MakePlan(KernelContext& context) const;
+// A Plan has the OperandValues `values`, and is made again when they change.
+template <typename Layer>
+class Replanned {
+ public:
+  struct Plan {
+    mutable std::optional<typename Layer::Plan> current;
+  };
+
+  Replanned(const NodeView& node, Target target) : layer_(node, target) {}
+
+  static Plan MakePlan(const Operands& /*operands*/, int /*threads*/) {
+    return {};
+  }
+
+  absl::Status Run(const Plan& plan, KernelContext& context) const {
+    if (!plan.current || !plan.current->values.Match(context)) {
+      plan.current.reset();
+      ASSIGN_OR_RETURN(plan.current, layer_.MakePlan(context));
+    }
+    return layer_.Run(*plan.current, context);
+  }
+
+ private:
+  Layer layer_;
+};
+
 // A kernel with nothing to plan.
 std::unique_ptr<Kernel> MakePlainKernel(
     std::function<absl::Status(KernelContext&)> run);

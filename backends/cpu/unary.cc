@@ -3,6 +3,7 @@
 #include "backends/cpu/simd/unary.h"
 
 #include <functional>
+#include <limits>
 
 #include "backends/cpu/bytes.h"
 #include "backends/cpu/families.h"
@@ -17,14 +18,19 @@ namespace {
 
 // `map(input, count, output)` goes over a part of input `operand`.
 template <typename In, typename Out, typename Map>
+absl::Status MapElements(KernelContext& context, int operand, const Map& map) {
+  const TensorView& output = context.output();
+  return ForEachPart(context, output.count(), kElementWork,
+                     [&](int64_t begin, int64_t size) {
+                       map(context.input(operand).as<const In>() + begin, size,
+                           output.as<Out>() + begin);
+                     });
+}
+
+template <typename In, typename Out, typename Map>
 std::unique_ptr<Kernel> MapKernel(Map map, int operand = 0) {
   return MakePlainKernel([=](KernelContext& context) {
-    const TensorView& output = context.output();
-    return ForEachPart(context, output.count(), kElementWork,
-                       [&](int64_t begin, int64_t size) {
-                         map(context.input(operand).as<const In>() + begin,
-                             size, output.as<Out>() + begin);
-                       });
+    return MapElements<In, Out>(context, operand, map);
   });
 }
 
@@ -64,29 +70,54 @@ std::unique_ptr<Kernel> CompileUnary(const NodeView& node, Target target) {
       std::bind_front(MapFloats, target, node.attrs<UnaryAttributes>()));
 }
 
-absl::Status SupportsQuantize(const NodeView& node) {
-  if (IsPlainBytes(node.output()) &&
-      (node.input(0).dtype == DataType::kFloat32 ||
-       IsPlainBytes(node.input(0)))) {
-    return absl::OkStatus();
-  }
-  return Decline("it takes only float32, and 8 bits with one scale");
+absl::Status SupportsClip(const NodeView& node) {
+  if (node.input(0).dtype == DataType::kFloat32) return absl::OkStatus();
+  return Decline("it takes only float32");
 }
 
-std::unique_ptr<Kernel> CompileQuantize(const NodeView& node, Target target) {
+std::unique_ptr<Kernel> CompileClip(const NodeView& /*node*/, Target target) {
+  return MakePlainKernel([=](KernelContext& context) {
+    const auto bound = [&](int input, float otherwise) {
+      return context.has_input(input) ? *context.input(input).as<const float>()
+                                      : otherwise;
+    };
+    constexpr float kMost = std::numeric_limits<float>::max();
+    return MapElements<float, float>(
+        context, 0,
+        std::bind_front(ClampFloats, target, bound(1, -kMost),
+                        bound(2, kMost)));
+  });
+}
+
+absl::Status SupportsPower(const NodeView& node) {
+  if (node.attrs<BinaryAttributes>().function == BinaryFunction::kPow &&
+      node.input(0).dtype == DataType::kFloat32 &&
+      node.input(1).dtype == DataType::kFloat32 &&
+      node.input(1).shape.ElementCount().is(1)) {
+    return absl::OkStatus();
+  }
+  return Decline("it raises only float32, to one exponent");
+}
+
+std::unique_ptr<Kernel> CompilePower(const NodeView& /*node*/, Target target) {
+  return MakePlainKernel([=](KernelContext& context) {
+    return MapElements<float, float>(
+        context, 0,
+        std::bind_front(RaiseFloats, target,
+                        *context.input(1).as<const float>()));
+  });
+}
+
+absl::Status SupportsRequantize(const NodeView& node) {
+  if (IsPlainBytes(node.input(0)) && IsPlainBytes(node.output()))
+    return absl::OkStatus();
+  return Decline("it rescales only 8 bits with one scale");
+}
+
+std::unique_ptr<Kernel> CompileRequantize(const NodeView& node, Target target) {
   const Tensor& input = node.input(0);
   const reference::QuantizedResult result(node.output());
   const float scale = node.output().quantization.scale();
-  if (input.dtype == DataType::kFloat32) {
-    const FloatToByte how = {
-        .factor = scale,
-        .divides = true,
-        .zero_point = static_cast<float>(result.zero_point),
-        .min = static_cast<float>(result.range.min),
-        .max = static_cast<float>(result.range.max)};
-    return MapKernel<float, uint8_t>(
-        std::bind_front(QuantizeFloats, target, how));
-  }
   const auto multiplier =
       reference::ToMultiplier(double{input.quantization.scale()} / scale);
   const auto rescale = [&](int32_t value) {
@@ -94,18 +125,6 @@ std::unique_ptr<Kernel> CompileQuantize(const NodeView& node, Target target) {
                                      multiplier));
   };
   return TableKernel(Tabulate(input.dtype, rescale), target);
-}
-
-absl::Status SupportsDequantize(const NodeView& node) {
-  if (IsPlainBytes(node.input(0)) && node.output().dtype == DataType::kFloat32)
-    return absl::OkStatus();
-  return Decline("it takes only 8 bits with one scale");
-}
-
-std::unique_ptr<Kernel> CompileDequantize(const NodeView& node, Target target) {
-  const Tensor& input = node.input(0);
-  return MapKernel<uint8_t, float>(std::bind_front(
-      DequantizeBytes, target, EncodingOf(input), input.quantization.scale()));
 }
 
 bool IsOneConstant(const Tensor& tensor) {
@@ -138,14 +157,17 @@ std::unique_ptr<Kernel> CompileWithConstant(const NodeView& node,
   return tabulate(reference::QuantizedSum(node));
 }
 
+constexpr KernelEntry kKernels[] = {
+    {OpKind::kUnary, SupportsUnary, CompileUnary},
+    {OpKind::kClip, SupportsClip, CompileClip},
+    {OpKind::kQuantize, SupportsRequantize, CompileRequantize},
+    {OpKind::kBinary, SupportsPower, CompilePower},
+    // 8-bit arithmetic with a single constant, as a table.
+    {OpKind::kBinary, SupportsWithConstant, CompileWithConstant},
+};
+
 }  // namespace
 
-const KernelEntry kUnaryKernel = {OpKind::kUnary, SupportsUnary, CompileUnary};
-const KernelEntry kQuantizeKernel = {OpKind::kQuantize, SupportsQuantize,
-                                     CompileQuantize};
-const KernelEntry kDequantizeKernel = {OpKind::kDequantize, SupportsDequantize,
-                                       CompileDequantize};
-const KernelEntry kBytesWithConstantKernel = {
-    OpKind::kBinary, SupportsWithConstant, CompileWithConstant};
+std::span<const KernelEntry> UnaryKernels() { return kKernels; }
 
 }  // namespace assay::cpu

@@ -6,6 +6,7 @@
 
 #include "backends/reference/copy.h"
 #include "backends/reference/families.h"
+#include "backends/reference/moves.h"
 #include "backends/reference/wide_values.h"
 #include "validator/ir/attributes/movement.h"
 #include "validator/ir/movement_geometry.h"
@@ -21,19 +22,6 @@ std::vector<int64_t> ListedAxes(const KernelContext& context, int64_t count) {
                                   : FirstAxes(count);
 }
 
-absl::Status RunAxisSlice(KernelContext& context) {
-  constexpr int kSteps = 4;
-  const TensorView& input = context.input(0);
-  const int64_t count = context.input(1).count();
-  const ResolvedSlice slice = ResolveAxisSlice(
-      Shape::Of(input.dims).dims(), ListedAxes(context, count),
-      LoadDims(context.input(1)), LoadDims(context.input(2)),
-      context.has_input(kSteps) ? LoadDims(context.input(kSteps))
-                                : Dims(count, 1));
-  Extract(input, slice.RegionOf(input.dims), context.output());
-  return absl::OkStatus();
-}
-
 // A part of the output.
 struct Box {
   Extents begins;
@@ -42,7 +30,7 @@ struct Box {
 
 // Copies the input to where these amounts before each axis put it, less what
 // then lies outside the output.
-Box Place(const TensorView& input, const Extents& befores,
+Box Place(Mover mover, const TensorView& input, const Extents& befores,
           const TensorView& output) {
   Region source = Region::Whole(input.dims);
   Box box;
@@ -55,16 +43,16 @@ Box Place(const TensorView& input, const Extents& befores,
     box.begins.push_back(begin);
     box.extents.push_back(end - begin);
   }
-  CopyRegion(input, source, output,
+  mover.copy(input, source, output,
              Region::Box(output.dims, box.begins, box.extents));
   return box;
 }
 
 // Fills `region` along `axis`, where it has the indices [begin, end) already.
-void Extend(const TensorView& output, const Region& region, int axis,
-            int64_t begin, int64_t end, PadMode mode) {
+void Extend(Mover mover, const TensorView& output, const Region& region,
+            int axis, int64_t begin, int64_t end, PadMode mode) {
   const auto copy = [&](int64_t from, int64_t step, int64_t to, int64_t count) {
-    CopyRegion(output, region.Sliced(axis, from, count, step), output,
+    mover.copy(output, region.Sliced(axis, from, count, step), output,
                region.Sliced(axis, to, count));
   };
   const int64_t extent = region.extents[axis];
@@ -92,38 +80,18 @@ void Extend(const TensorView& output, const Region& region, int axis,
   }
 }
 
-// Grows the `written` part of the output by one axis at a time.
-void FillMargins(const TensorView& output, Box written, PadMode mode) {
+// Grows the `written` part of the output by one axis at a time. `extend(region,
+// axis, begin, end)` does as Extend().
+template <typename Extension>
+void FillMargins(const TensorView& output, Box written,
+                 const Extension& extend) {
   for (int axis = output.rank() - 1; axis >= 0; --axis) {
     const int64_t begin = std::exchange(written.begins[axis], 0);
     const int64_t end =
         begin + std::exchange(written.extents[axis], output.dims[axis]);
-    Extend(output, Region::Box(output.dims, written.begins, written.extents),
-           axis, begin, end, mode);
+    extend(Region::Box(output.dims, written.begins, written.extents), axis,
+           begin, end);
   }
-}
-
-absl::Status RunPad(KernelContext& context) {
-  const auto [mode, listed_by_side] = context.attrs<PadAttributes>();
-  const TensorView& output = context.output();
-  const int rank = output.rank();
-  Dims amounts = LoadDims(context.input(1));
-  if (listed_by_side)
-    amounts = PairAmounts(rank, ListedAxes(context, rank), amounts);
-  Extents befores(rank);
-  for (int axis = 0; axis < rank; ++axis)
-    befores[axis] = amounts[2 * axis].value();
-  if (mode != PadMode::kConstant) {
-    FillMargins(output, Place(context.input(0), befores, output), mode);
-    return absl::OkStatus();
-  }
-  if (context.has_input(2)) {
-    FillWith(context.input(2), output);
-  } else {
-    FillWithZeroPoint(output);
-  }
-  Place(context.input(0), befores, output);
-  return absl::OkStatus();
 }
 
 absl::Status RunCropOrPad(KernelContext& context) {
@@ -133,7 +101,7 @@ absl::Status RunCropOrPad(KernelContext& context) {
   for (int axis = 0; axis < input.rank(); ++axis)
     befores[axis] = (output.dims[axis] - input.dims[axis]) / 2;
   FillWithZeroPoint(output);
-  Place(input, befores, output);
+  Place(Mover(CopyRegion), input, befores, output);
   return absl::OkStatus();
 }
 
@@ -173,14 +141,51 @@ absl::Status RunEye(KernelContext& context) {
 }
 
 constexpr KernelEntry kKernels[] = {
-    {OpKind::kAxisSlice, RunAxisSlice},
-    {OpKind::kPad, RunPad},
+    {OpKind::kAxisSlice, RunMoves<MoveAxisSlice>},
+    {OpKind::kPad, RunMoves<MovePad>},
     {OpKind::kCropOrPad, RunCropOrPad},
     {OpKind::kTriangle, RunTriangle},
     {OpKind::kEye, RunEye},
 };
 
 }  // namespace
+
+absl::Status MoveAxisSlice(KernelContext& context, Mover mover) {
+  constexpr int kSteps = 4;
+  const TensorView& input = context.input(0);
+  const int64_t count = context.input(1).count();
+  const ResolvedSlice slice = ResolveAxisSlice(
+      Shape::Of(input.dims).dims(), ListedAxes(context, count),
+      LoadDims(context.input(1)), LoadDims(context.input(2)),
+      context.has_input(kSteps) ? LoadDims(context.input(kSteps))
+                                : Dims(count, 1));
+  mover.Extract(input, slice.RegionOf(input.dims), context.output());
+  return absl::OkStatus();
+}
+
+absl::Status MovePad(KernelContext& context, Mover mover) {
+  const auto [mode, listed_by_side] = context.attrs<PadAttributes>();
+  const TensorView& output = context.output();
+  const int rank = output.rank();
+  Dims amounts = LoadDims(context.input(1));
+  if (listed_by_side)
+    amounts = PairAmounts(rank, ListedAxes(context, rank), amounts);
+  Extents befores(rank);
+  for (int axis = 0; axis < rank; ++axis)
+    befores[axis] = amounts[2 * axis].value();
+  const auto fill = [&](const Region& margin) {
+    context.has_input(2) ? mover.Fill(context.input(2), output, margin)
+                         : mover.FillWithZeroPoint(output, margin);
+  };
+  FillMargins(output, Place(mover, context.input(0), befores, output),
+              [&](const Region& region, int axis, int64_t begin, int64_t end) {
+                if (mode != PadMode::kConstant)
+                  return Extend(mover, output, region, axis, begin, end, mode);
+                fill(region.Sliced(axis, 0, begin));
+                fill(region.Sliced(axis, end, region.extents[axis] - end));
+              });
+  return absl::OkStatus();
+}
 
 std::span<const KernelEntry> CroppingKernels() { return kKernels; }
 

@@ -6,6 +6,7 @@
 
 #include "backends/reference/copy.h"
 #include "backends/reference/families.h"
+#include "backends/reference/moves.h"
 #include "validator/ir/elements.h"
 #include "validator/ir/movement_geometry.h"
 
@@ -13,27 +14,9 @@ namespace assay::reference {
 namespace {
 
 // For the kernels whose output is one region of the first input.
-absl::Status Emit(KernelContext& context, const Region& source) {
-  Extract(context.input(0), source, context.output());
+absl::Status Emit(KernelContext& context, Mover mover, const Region& source) {
+  mover.Extract(context.input(0), source, context.output());
   return absl::OkStatus();
-}
-
-absl::Status RunTranspose(KernelContext& context) {
-  const TensorView& input = context.input(0);
-  const std::vector<int64_t> permutation = context.has_input(1)
-                                               ? LoadIntegers(context.input(1))
-                                               : ReversedAxes(input.rank());
-  return Emit(context, Region::Whole(input.dims).Permuted(permutation));
-}
-
-absl::Status RunReverse(KernelContext& context) {
-  Region source = Region::Whole(context.input(0).dims);
-  for (const int64_t given : LoadIntegers(context.input(1))) {
-    const int axis = static_cast<int>((given + source.rank()) % source.rank());
-    source =
-        source.Sliced(axis, source.extents[axis] - 1, source.extents[axis], -1);
-  }
-  return Emit(context, source);
 }
 
 absl::Status RunReverseSequence(KernelContext& context) {
@@ -54,29 +37,6 @@ absl::Status RunReverseSequence(KernelContext& context) {
     CopyRegion(input, sequence.Sliced(sequence_axis, length - 1, length, -1),
                output, sequence.Sliced(sequence_axis, 0, length));
   }
-  return absl::OkStatus();
-}
-
-absl::Status RunTile(KernelContext& context) {
-  return Emit(context,
-              TiledRegion(context.input(0).dims, context.output().dims));
-}
-
-absl::Status RunBroadcastTo(KernelContext& context) {
-  return Emit(context,
-              BroadcastRegion(context.input(0).dims, context.output().dims));
-}
-
-absl::Status RunDilate(KernelContext& context) {
-  const TensorView& input = context.input(0);
-  const TensorView& output = context.output();
-  const std::vector<int64_t> dilations = LoadIntegers(context.input(1));
-  Region target = Region::Whole(output.dims);
-  for (int axis = 0; axis < input.rank(); ++axis) {
-    target = target.Sliced(axis, 0, input.dims[axis], dilations[axis]);
-  }
-  FillWith(context.input(2), output);
-  Insert(input, output, target);
   return absl::OkStatus();
 }
 
@@ -105,52 +65,6 @@ Phase PhaseAt(int64_t position, const Extents& space, const Extents& batch,
   return phase;
 }
 
-absl::Status RunBatchBlocks(KernelContext& context) {
-  const TensorView& input = context.input(0);
-  const TensorView& output = context.output();
-  const Extents blocks = LoadIntegers(context.input(1));
-  const Extents margins = LoadIntegers(context.input(2));
-  const bool to_batch = context.node().kind() == OpKind::kSpaceToBatch;
-  const Extents& space = to_batch ? input.dims : output.dims;
-  const Extents& batch = to_batch ? output.dims : input.dims;
-  if (to_batch) FillWithZeroPoint(output);
-  for (int64_t position = 0; position < Product(blocks); ++position) {
-    // A block can be far larger than the tensor that is padded to fill it.
-    RETURN_IF_ERROR(context.CheckRunning());
-    const Phase phase = PhaseAt(position, space, batch, blocks, margins);
-    CopyRegion(input, to_batch ? phase.space : phase.batch, output,
-               to_batch ? phase.batch : phase.space);
-  }
-  return absl::OkStatus();
-}
-
-// Both tensors have the same six axes, in two orders: the batch n, the channel
-// c, the row h and the column w of a block, and the row i and the column j in
-// it.
-absl::Status RunDepthBlocks(KernelContext& context) {
-  constexpr std::string_view kAxes = "nchwij";
-  const auto [block, channels_first, innermost] =
-      context.attrs<BlockAttributes>();
-  const std::string_view space = channels_first ? "nchiwj" : "nhiwjc";
-  const std::string_view depth = channels_first
-                                     ? (innermost ? "ncijhw" : "nijchw")
-                                     : (innermost ? "nhwcij" : "nhwijc");
-  const bool to_depth = context.node().kind() == OpKind::kSpaceToDepth;
-  Extents extents = to_depth ? context.output().dims : context.input(0).dims;
-  if (!channels_first)
-    std::rotate(extents.begin() + 1, extents.end() - 1, extents.end());
-  extents[1] /= int64_t{block} * block;
-  extents.resize(kAxes.size(), block);
-
-  const std::string_view from = to_depth ? space : depth;
-  Extents source;
-  for (const char axis : from) source.push_back(extents[kAxes.find(axis)]);
-  std::vector<int64_t> permutation;
-  for (const char axis : to_depth ? depth : space)
-    permutation.push_back(from.find(axis));
-  return Emit(context, Region::Whole(source).Permuted(permutation));
-}
-
 Region Diagonals(const TensorView& matrices) {
   const int64_t rows = matrices.dims[matrices.rank() - 2];
   const int64_t columns = matrices.dims.back();
@@ -174,21 +88,108 @@ absl::Status RunMatrixSetDiag(KernelContext& context) {
 }
 
 constexpr KernelEntry kKernels[] = {
-    {OpKind::kTranspose, RunTranspose},
-    {OpKind::kReverse, RunReverse},
+    {OpKind::kTranspose, RunMoves<MoveTranspose>},
+    {OpKind::kReverse, RunMoves<MoveReverse>},
     {OpKind::kReverseSequence, RunReverseSequence},
-    {OpKind::kTile, RunTile},
-    {OpKind::kBroadcastTo, RunBroadcastTo},
-    {OpKind::kDilate, RunDilate},
-    {OpKind::kSpaceToBatch, RunBatchBlocks},
-    {OpKind::kBatchToSpace, RunBatchBlocks},
-    {OpKind::kSpaceToDepth, RunDepthBlocks},
-    {OpKind::kDepthToSpace, RunDepthBlocks},
+    {OpKind::kTile, RunMoves<MoveTile>},
+    {OpKind::kBroadcastTo, RunMoves<MoveBroadcastTo>},
+    {OpKind::kDilate, RunMoves<MoveDilate>},
+    {OpKind::kSpaceToBatch, RunMoves<MoveBatchBlocks>},
+    {OpKind::kBatchToSpace, RunMoves<MoveBatchBlocks>},
+    {OpKind::kSpaceToDepth, RunMoves<MoveDepthBlocks>},
+    {OpKind::kDepthToSpace, RunMoves<MoveDepthBlocks>},
     {OpKind::kMatrixDiag, RunMatrixDiag},
     {OpKind::kMatrixSetDiag, RunMatrixSetDiag},
 };
 
 }  // namespace
+
+absl::Status MoveTranspose(KernelContext& context, Mover mover) {
+  const TensorView& input = context.input(0);
+  const std::vector<int64_t> permutation = context.has_input(1)
+                                               ? LoadIntegers(context.input(1))
+                                               : ReversedAxes(input.rank());
+  return Emit(context, mover, Region::Whole(input.dims).Permuted(permutation));
+}
+
+absl::Status MoveReverse(KernelContext& context, Mover mover) {
+  Region source = Region::Whole(context.input(0).dims);
+  for (const int64_t given : LoadIntegers(context.input(1))) {
+    const int axis = static_cast<int>((given + source.rank()) % source.rank());
+    source =
+        source.Sliced(axis, source.extents[axis] - 1, source.extents[axis], -1);
+  }
+  return Emit(context, mover, source);
+}
+
+absl::Status MoveTile(KernelContext& context, Mover mover) {
+  return Emit(context, mover,
+              TiledRegion(context.input(0).dims, context.output().dims));
+}
+
+absl::Status MoveBroadcastTo(KernelContext& context, Mover mover) {
+  return Emit(context, mover,
+              BroadcastRegion(context.input(0).dims, context.output().dims));
+}
+
+absl::Status MoveDilate(KernelContext& context, Mover mover) {
+  const TensorView& input = context.input(0);
+  const TensorView& output = context.output();
+  const std::vector<int64_t> dilations = LoadIntegers(context.input(1));
+  Region target = Region::Whole(output.dims);
+  for (int axis = 0; axis < input.rank(); ++axis) {
+    target = target.Sliced(axis, 0, input.dims[axis], dilations[axis]);
+  }
+  mover.Fill(context.input(2), output, Region::Whole(output.dims));
+  mover.Insert(input, output, target);
+  return absl::OkStatus();
+}
+
+absl::Status MoveBatchBlocks(KernelContext& context, Mover mover) {
+  const TensorView& input = context.input(0);
+  const TensorView& output = context.output();
+  const Extents blocks = LoadIntegers(context.input(1));
+  const Extents margins = LoadIntegers(context.input(2));
+  const bool to_batch = context.node().kind() == OpKind::kSpaceToBatch;
+  const Extents& space = to_batch ? input.dims : output.dims;
+  const Extents& batch = to_batch ? output.dims : input.dims;
+  if (to_batch) mover.FillWithZeroPoint(output, Region::Whole(output.dims));
+  for (int64_t position = 0; position < Product(blocks); ++position) {
+    // A block can be far larger than the tensor that is padded to fill it.
+    RETURN_IF_ERROR(context.CheckRunning());
+    const Phase phase = PhaseAt(position, space, batch, blocks, margins);
+    mover.copy(input, to_batch ? phase.space : phase.batch, output,
+               to_batch ? phase.batch : phase.space);
+  }
+  return absl::OkStatus();
+}
+
+// Both tensors have the same six axes, in two orders: the batch n, the channel
+// c, the row h and the column w of a block, and the row i and the column j in
+// it.
+absl::Status MoveDepthBlocks(KernelContext& context, Mover mover) {
+  constexpr std::string_view kAxes = "nchwij";
+  const auto [block, channels_first, innermost] =
+      context.attrs<BlockAttributes>();
+  const std::string_view space = channels_first ? "nchiwj" : "nhiwjc";
+  const std::string_view depth = channels_first
+                                     ? (innermost ? "ncijhw" : "nijchw")
+                                     : (innermost ? "nhwcij" : "nhwijc");
+  const bool to_depth = context.node().kind() == OpKind::kSpaceToDepth;
+  Extents extents = to_depth ? context.output().dims : context.input(0).dims;
+  if (!channels_first)
+    std::rotate(extents.begin() + 1, extents.end() - 1, extents.end());
+  extents[1] /= int64_t{block} * block;
+  extents.resize(kAxes.size(), block);
+
+  const std::string_view from = to_depth ? space : depth;
+  Extents source;
+  for (const char axis : from) source.push_back(extents[kAxes.find(axis)]);
+  std::vector<int64_t> permutation;
+  for (const char axis : to_depth ? depth : space)
+    permutation.push_back(from.find(axis));
+  return Emit(context, mover, Region::Whole(source).Permuted(permutation));
+}
 
 std::span<const KernelEntry> MovementKernels() { return kKernels; }
 

@@ -6,6 +6,7 @@
 
 #include "backends/reference/copy.h"
 #include "backends/reference/families.h"
+#include "backends/reference/moves.h"
 #include "backends/reference/wide_values.h"
 #include "validator/ir/elements.h"
 
@@ -45,11 +46,6 @@ absl::Status RunBroadcastShapes(KernelContext& context) {
     }
     StoreInteger(context.output(), axis, a == 1 ? b : a);
   }
-  return absl::OkStatus();
-}
-
-absl::Status RunFill(KernelContext& context) {
-  FillWith(context.input(1), context.output());
   return absl::OkStatus();
 }
 
@@ -95,13 +91,23 @@ absl::Status RunOneHot(KernelContext& context) {
 }
 
 constexpr KernelEntry kKernels[] = {
-    {OpKind::kShape, RunShape}, {OpKind::kSize, RunSize},
-    {OpKind::kRank, RunRank},   {OpKind::kBroadcastShapes, RunBroadcastShapes},
-    {OpKind::kFill, RunFill},   {OpKind::kZerosLike, RunZerosLike},
-    {OpKind::kRange, RunRange}, {OpKind::kOneHot, RunOneHot},
+    {OpKind::kShape, RunShape},
+    {OpKind::kSize, RunSize},
+    {OpKind::kRank, RunRank},
+    {OpKind::kBroadcastShapes, RunBroadcastShapes},
+    {OpKind::kFill, RunMoves<MoveFill>},
+    {OpKind::kZerosLike, RunZerosLike},
+    {OpKind::kRange, RunRange},
+    {OpKind::kOneHot, RunOneHot},
 };
 
 }  // namespace
+
+absl::Status MoveFill(KernelContext& context, Mover mover) {
+  mover.Fill(context.input(1), context.output(),
+             Region::Whole(context.output().dims));
+  return absl::OkStatus();
+}
 
 std::span<const KernelEntry> ShapeKernels() { return kKernels; }
 

@@ -3,6 +3,7 @@
 
 #include "backends/reference/copy.h"
 #include "backends/reference/families.h"
+#include "backends/reference/moves.h"
 #include "backends/reference/quantized_math.h"
 #include "validator/ir/attributes/movement.h"
 #include "validator/ir/strided_slice.h"
@@ -31,12 +32,6 @@ class Columns {
   int64_t taken_ = 0;
 };
 
-bool NeedsRescaling(const TensorView& part, const TensorView& output) {
-  return part.dtype == DataType::kUint8 &&
-         (part.scale() != output.scale() ||
-          part.zero_point() != output.zero_point());
-}
-
 void InsertRescaled(const TensorView& part, const TensorView& output,
                     const Region& columns) {
   const float scale = part.scale() * (1 / output.scale());
@@ -53,60 +48,81 @@ void InsertRescaled(const TensorView& part, const TensorView& output,
   }
 }
 
-absl::Status RunJoin(KernelContext& context) {
-  const TensorView& output = context.output();
-  Columns columns(output, context.attrs<AxisAttributes>().axis);
+absl::Status RunConcat(KernelContext& context) {
+  RETURN_IF_ERROR(RunMoves<MoveJoin>(context));
+  Columns columns(context.output(), context.attrs<AxisAttributes>().axis);
   for (int i = 0; i < context.input_count(); ++i) {
-    const TensorView& part = context.input(i);
-    if (part.count() == 0) continue;
-    if (context.node().kind() == OpKind::kConcat &&
-        NeedsRescaling(part, output)) {
-      InsertRescaled(part, output, columns.Next(part));
-    } else {
-      Insert(part, output, columns.Next(part));
-    }
+    const Region target = columns.Next(context.input(i));
+    if (NeedsRescaling(context.node().input(i), context.node().output()))
+      InsertRescaled(context.input(i), context.output(), target);
   }
   return absl::OkStatus();
 }
 
-absl::Status Separate(KernelContext& context, int64_t axis) {
+absl::Status Separate(KernelContext& context, Mover mover, int64_t axis) {
   const TensorView& input = context.input(0);
   Columns columns(input, axis);
   for (int i = 0; i < context.output_count(); ++i) {
-    Extract(input, columns.Next(context.output(i)), context.output(i));
+    mover.Extract(input, columns.Next(context.output(i)), context.output(i));
   }
   return absl::OkStatus();
 }
 
-absl::Status RunSplit(KernelContext& context) {
-  return Separate(context, LoadIntegers(context.input(1))[0]);
+constexpr KernelEntry kKernels[] = {
+    {OpKind::kConcat, RunConcat},
+    {OpKind::kStack, RunMoves<MoveJoin>},
+    {OpKind::kSplit, RunMoves<MoveSplit>},
+    {OpKind::kUnstack, RunMoves<MoveUnstack>},
+    {OpKind::kSlice, RunMoves<MoveSlice>},
+    {OpKind::kStridedSlice, RunMoves<MoveStridedSlice>},
+    {OpKind::kUpdateSlice, RunMoves<MoveUpdateSlice>},
+};
+
+}  // namespace
+
+bool NeedsRescaling(const Tensor& part, const Tensor& output) {
+  return part.dtype == DataType::kUint8 &&
+         (part.quantization.scale() != output.quantization.scale() ||
+          part.quantization.zero_point() != output.quantization.zero_point());
 }
 
-absl::Status RunUnstack(KernelContext& context) {
-  return Separate(context, context.attrs<AxisAttributes>().axis);
-}
-
-absl::Status RunSlice(KernelContext& context) {
-  const TensorView& input = context.input(0);
-  const TensorView& output = context.output();
-  Extract(input,
-          Region::Box(input.dims, LoadIntegers(context.input(1)), output.dims),
-          output);
+absl::Status MoveJoin(KernelContext& context, Mover mover) {
+  Columns columns(context.output(), context.attrs<AxisAttributes>().axis);
+  for (const TensorView& part : context.inputs())
+    mover.Insert(part, context.output(), columns.Next(part));
   return absl::OkStatus();
 }
 
-absl::Status RunStridedSlice(KernelContext& context) {
+absl::Status MoveSplit(KernelContext& context, Mover mover) {
+  return Separate(context, mover, LoadIntegers(context.input(1))[0]);
+}
+
+absl::Status MoveUnstack(KernelContext& context, Mover mover) {
+  return Separate(context, mover, context.attrs<AxisAttributes>().axis);
+}
+
+absl::Status MoveSlice(KernelContext& context, Mover mover) {
+  const TensorView& input = context.input(0);
+  const TensorView& output = context.output();
+  mover.Extract(
+      input,
+      Region::Box(input.dims, LoadIntegers(context.input(1)), output.dims),
+      output);
+  return absl::OkStatus();
+}
+
+absl::Status MoveStridedSlice(KernelContext& context, Mover mover) {
   const TensorView& input = context.input(0);
   const auto operand = [&](int i) { return LoadDims(context.input(i)); };
   ASSIGN_OR_RETURN(const ResolvedSlice slice,
                    ResolveStridedSlice(context.attrs<StridedSliceAttributes>(),
                                        Shape::Of(input.dims).dims(), operand(1),
                                        operand(2), operand(3)));
-  Extract(input, slice.RegionOf(input.dims), context.output());
+  mover.Extract(input, slice.RegionOf(input.dims), context.output());
   return absl::OkStatus();
 }
 
-absl::Status RunUpdateSlice(KernelContext& context) {
+absl::Status MoveUpdateSlice(KernelContext& context, Mover mover) {
   const TensorView& update = context.input(1);
   const TensorView& output = context.output();
   std::vector<int64_t> begins = LoadIntegers(context.input(2));
@@ -114,22 +130,10 @@ absl::Status RunUpdateSlice(KernelContext& context) {
     begins[axis] = std::clamp<int64_t>(begins[axis], 0,
                                        output.dims[axis] - update.dims[axis]);
   }
-  CopyRun(context.input(0), 0, output, 0, output.count());
-  Insert(update, output, Region::Box(output.dims, begins, update.dims));
+  mover.Insert(context.input(0), output, Region::Whole(output.dims));
+  mover.Insert(update, output, Region::Box(output.dims, begins, update.dims));
   return absl::OkStatus();
 }
-
-constexpr KernelEntry kKernels[] = {
-    {OpKind::kConcat, RunJoin},
-    {OpKind::kStack, RunJoin},
-    {OpKind::kSplit, RunSplit},
-    {OpKind::kUnstack, RunUnstack},
-    {OpKind::kSlice, RunSlice},
-    {OpKind::kStridedSlice, RunStridedSlice},
-    {OpKind::kUpdateSlice, RunUpdateSlice},
-};
-
-}  // namespace
 
 std::span<const KernelEntry> SlicingKernels() { return kKernels; }
 

@@ -16,28 +16,30 @@ namespace {
 
 // Stores `step(a, b)` for each vector of D.
 template <class D, class Step>
-HWY_INLINE void ForEachPair(const BinaryRows rows, const Step& step) {
+HWY_INLINE void ForEachPair(const ElementRows rows, const Step& step) {
   using T = hn::TFromD<D>;
   const D d;
+  const ElementRows::Input first = rows.inputs[0];
+  const ElementRows::Input second = rows.inputs[1];
   for (int64_t row = 0; row < rows.rows; ++row) {
     const T* a =
-        reinterpret_cast<const T*>(rows.a.data) + row * rows.a.row_stride;
+        reinterpret_cast<const T*>(first.data) + row * first.row_stride;
     const T* b =
-        reinterpret_cast<const T*>(rows.b.data) + row * rows.b.row_stride;
+        reinterpret_cast<const T*>(second.data) + row * second.row_stride;
     T* output = reinterpret_cast<T*>(rows.output) + row * rows.width;
     ForEachVector<kLanesOf<D>>(
         rows.width,
         [&](auto access, int64_t i) HWY_ATTR __attribute__((always_inline)) {
           access.Store(
-              step(rows.a.repeats ? hn::Set(d, *a) : access.Load(d, a + i),
-                   rows.b.repeats ? hn::Set(d, *b) : access.Load(d, b + i)),
+              step(first.repeats ? hn::Set(d, *a) : access.Load(d, a + i),
+                   second.repeats ? hn::Set(d, *b) : access.Load(d, b + i)),
               d, output + i);
         });
   }
 }
 
 void CombineFloatRows(BinaryFunction function, reference::FloatRange clamp,
-                      const BinaryRows& rows) {
+                      const ElementRows& rows) {
   using V = FloatVector;
   const Floats d;
   const auto apply = [&](auto combine) HWY_ATTR {
@@ -94,7 +96,7 @@ HWY_INLINE void Widen(ByteVector bytes, ByteEncoding encoding,
 
 // `combine(a, b)` replaces `a` by the results, less their zero point.
 template <class Combine>
-HWY_INLINE void CombineSteps(const ByteArithmetic how, const BinaryRows& rows,
+HWY_INLINE void CombineSteps(const ByteArithmetic how, const ElementRows& rows,
                              const Combine& combine) {
   const Narrower narrow(how.range);
   ForEachPair<Bytes>(rows, [&](ByteVector a_bytes, ByteVector b_bytes) HWY_ATTR
@@ -165,7 +167,7 @@ HWY_NOINLINE Quarters SumExactly(const ByteArithmetic& how, Quarters a,
   return a;
 }
 
-void CombineByteRows(const ByteArithmetic& how, const BinaryRows& rows) {
+void CombineByteRows(const ByteArithmetic& how, const ElementRows& rows) {
   if (how.function == BinaryFunction::kMul) {
     const Rescaler rescale = RescalerFor(how.multiplier);
     return CombineSteps(how, rows,
@@ -202,12 +204,12 @@ bool CanCombineFloats(BinaryFunction function) {
 }
 
 void CombineFloats(Target target, BinaryFunction function,
-                   reference::FloatRange clamp, const BinaryRows& rows) {
+                   reference::FloatRange clamp, const ElementRows& rows) {
   ASSAY_FOR_TARGET(target, CombineFloatRows)(function, clamp, rows);
 }
 
 void CombineBytes(Target target, const ByteArithmetic& how,
-                  const BinaryRows& rows) {
+                  const ElementRows& rows) {
   ASSAY_FOR_TARGET(target, CombineByteRows)(how, rows);
 }
 

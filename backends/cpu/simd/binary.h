@@ -1,6 +1,7 @@
 #ifndef ASSAY_BACKENDS_CPU_SIMD_BINARY_H_
 #define ASSAY_BACKENDS_CPU_SIMD_BINARY_H_
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -12,7 +13,9 @@
 namespace assay::cpu {
 
 // Dense rows of output, each element from one element of each input.
-struct BinaryRows {
+struct ElementRows {
+  static constexpr int kMaxInputs = 3;
+
   struct Input {
     const std::byte* data;
     // In elements.
@@ -21,8 +24,7 @@ struct BinaryRows {
     bool repeats;
   };
 
-  Input a;
-  Input b;
+  std::array<Input, kMaxInputs> inputs;
   std::byte* output;
   int64_t rows;
   int64_t width;
@@ -30,7 +32,7 @@ struct BinaryRows {
 
 bool CanCombineFloats(BinaryFunction function);
 void CombineFloats(Target target, BinaryFunction function,
-                   reference::FloatRange clamp, const BinaryRows& rows);
+                   reference::FloatRange clamp, const ElementRows& rows);
 
 // The arithmetic of reference::QuantizedSum, or of
 // QuantizedProduct::Multiply().
@@ -50,7 +52,7 @@ struct ByteArithmetic {
   ByteRange range;
 };
 void CombineBytes(Target target, const ByteArithmetic& how,
-                  const BinaryRows& rows);
+                  const ElementRows& rows);
 
 }  // namespace assay::cpu
 

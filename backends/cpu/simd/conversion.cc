@@ -25,25 +25,44 @@ reference::FloatRange FindExtremes(const float* values, int64_t count) {
           hn::GetLane(hn::MaxOfLanes(d, most))};
 }
 
+// Stores the lowest bits.
+template <class Stored>
 void Quantize(FloatToByte how, const float* input, int64_t count,
-              uint8_t* output) {
+              Stored* output) {
   // Adding a whole half would round this very number up to 1.
   constexpr float kBelowHalf = 0.49999997F;
   const Floats d;
-  ForEachVector(count, [&](auto access, int64_t i) HWY_ATTR {
+  const hn::Rebind<Stored, Floats> narrow;
+  ForEachVector(count, [&](auto access, int64_t i) ASSAY_INLINED {
     const FloatVector real = access.Load(d, input + i);
     const FloatVector factor = hn::Set(d, how.factor);
     const FloatVector steps =
         hn::Set(d, how.offset) + (how.divides ? real / factor : real * factor);
-    const FloatVector stored =
-        hn::Trunc(steps + hn::CopySignToAbs(hn::Set(d, kBelowHalf), steps)) +
-        hn::Set(d, how.zero_point);
-    const FloatVector limited =
-        Limit(stored, hn::Set(d, how.min), hn::Set(d, how.max));
-    StoreBytes(
-        access,
-        hn::ConvertTo(Ints(), hn::IfThenZeroElse(hn::IsNaN(steps), limited)),
-        output + i);
+    const FloatVector whole =
+        how.ties_to_even
+            ? hn::Round(steps)
+            : hn::Trunc(steps +
+                        hn::CopySignToAbs(hn::Set(d, kBelowHalf), steps));
+    const FloatVector limited = Limit(whole + hn::Set(d, how.zero_point),
+                                      hn::Set(d, how.min), hn::Set(d, how.max));
+    const IntVector stored =
+        hn::ConvertTo(Ints(), hn::IfThenZeroElse(hn::IsNaN(steps), limited));
+    access.Store(hn::TruncateTo(
+                     narrow, hn::BitCast(hn::ScalableTag<uint32_t>(), stored)),
+                 narrow, output + i);
+  });
+}
+
+void WidenShorts(uint16_t flip, int32_t zero_point, float scale,
+                 const uint16_t* input, int64_t count, float* output) {
+  const Floats d;
+  const hn::Rebind<uint16_t, Floats> narrow;
+  ForEachVector(count, [&](auto access, int64_t i) ASSAY_INLINED {
+    const IntVector steps =
+        hn::PromoteTo(Ints(), hn::Xor(access.Load(narrow, input + i),
+                                      hn::Set(narrow, flip))) -
+        hn::Set(Ints(), zero_point);
+    access.Store(hn::ConvertTo(d, steps) * hn::Set(d, scale), d, output + i);
   });
 }
 
@@ -112,7 +131,19 @@ reference::FloatRange Extremes(Target target, const float* values,
 
 void QuantizeFloats(Target target, const FloatToByte& how, const float* input,
                     int64_t count, uint8_t* output) {
-  ASSAY_FOR_TARGET(target, Quantize)(how, input, count, output);
+  ASSAY_FOR_TARGET(target, Quantize<uint8_t>)(how, input, count, output);
+}
+
+void QuantizeToShorts(Target target, const FloatToByte& how, const float* input,
+                      int64_t count, uint16_t* output) {
+  ASSAY_FOR_TARGET(target, Quantize<uint16_t>)(how, input, count, output);
+}
+
+void DequantizeShorts(Target target, uint16_t flip, int32_t zero_point,
+                      float scale, const uint16_t* input, int64_t count,
+                      float* output) {
+  ASSAY_FOR_TARGET(target, WidenShorts)(flip, zero_point, scale, input, count,
+                                        output);
 }
 
 void DequantizeBytes(Target target, ByteEncoding encoding, float scale,

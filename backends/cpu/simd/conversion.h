@@ -20,6 +20,8 @@ struct FloatToByte {
   float factor;
   // real / factor takes the place of the product.
   bool divides = false;
+  // Halves go to the even neighbour instead.
+  bool ties_to_even = false;
   float offset = 0;
   float zero_point = 0;
   float min;
@@ -28,6 +30,13 @@ struct FloatToByte {
 void QuantizeFloats(Target target, const FloatToByte& how, const float* input,
                     int64_t count, uint8_t* output);
 
+void QuantizeToShorts(Target target, const FloatToByte& how, const float* input,
+                      int64_t count, uint16_t* output);
+
+// `flip` and `zero_point` are as in a ByteEncoding.
+void DequantizeShorts(Target target, uint16_t flip, int32_t zero_point,
+                      float scale, const uint16_t* input, int64_t count,
+                      float* output);
 void DequantizeBytes(Target target, ByteEncoding encoding, float scale,
                      const uint8_t* input, int64_t count, float* output);
 

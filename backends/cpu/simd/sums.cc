@@ -1,5 +1,6 @@
 #include "backends/cpu/simd/sums.h"
 
+#include <cmath>
 #include <cstdint>
 
 #undef HWY_TARGET_INCLUDE
@@ -12,47 +13,161 @@ HWY_BEFORE_NAMESPACE();
 namespace assay::cpu::HWY_NAMESPACE {
 namespace {
 
-// `load(access, i)` gives a vector of D.
-template <class D, class Load, class Finish>
-HWY_INLINE void SumRows(int64_t rows, int64_t width, const Load& load,
-                        const Finish& finish, hn::TFromD<D>* sums) {
-  const D d;
-  if (width == 1) {
-    auto sum = hn::Zero(d);
-    ForEachVectorOnce(rows, [&](auto access, int64_t i) HWY_ATTR {
-      sum += access.Or(load(access, i), hn::Zero(d));
-    });
-    *sums = hn::GetLane(finish(hn::SumOfLanes(d, sum)));
-    return;
+// Folds `count` vectors of D that lie `stride` elements apart. Several chains
+// hide the latency of each, and round less.
+template <class D, class Load, class Join>
+HWY_INLINE hn::Vec<D> FoldVectors(hn::Vec<D> start, int64_t count,
+                                  int64_t stride, const Load& load,
+                                  const Join& join) {
+  hn::Vec<D> chains[] = {start, start, start, start};
+  int64_t i = 0;
+  for (; i + 4 <= count; i += 4) {
+    ASSAY_UNROLLED
+    for (int c = 0; c < 4; ++c)
+      chains[c] = join(chains[c], load((i + c) * stride));
   }
-  ForEachVector(width, [&](auto access, int64_t i) HWY_ATTR {
-    auto sum = hn::Zero(d);
-    for (int64_t row = 0; row < rows; ++row)
-      sum += load(access, row * width + i);
-    access.Store(finish(sum), d, sums + i);
-  });
+  HWY_UNROLL(1)
+  for (; i < count; ++i) chains[0] = join(chains[0], load(i * stride));
+  return join(join(chains[0], chains[1]), join(chains[2], chains[3]));
 }
 
-void SumFloats(const float* input, int64_t rows, int64_t width, float divisor,
-               float* sums) {
-  SumRows<Floats>(
-      rows, width,
-      [=](auto access, int64_t i)
-          HWY_ATTR { return access.Load(Floats(), input + i); },
-      [=](FloatVector sum)
-          HWY_ATTR { return sum / hn::Set(Floats(), divisor); },
-      sums);
+template <class D, class Join>
+HWY_INLINE hn::TFromD<D> FoldLanes(hn::Vec<D> v, const Join& join) {
+  if constexpr (kLanesOf<D> == 1) {
+    return hn::GetLane(v);
+  } else {
+    const hn::Half<D> half;
+    return FoldLanes<hn::Half<D>>(
+        join(hn::LowerHalf(half, v), hn::UpperHalf(half, v)), join);
+  }
+}
+
+// `load(access, d, i)` gives a vector of d. Joining `start` changes nothing.
+template <class D, class Load, class Join>
+HWY_INLINE void FoldBlock(LineBlock lines, hn::TFromD<D> start,
+                          const Load& load, const Join& join,
+                          hn::TFromD<D>* output) {
+  constexpr int64_t kShortLine = 4;
+  const D d;
+  const hn::CappedTag<hn::TFromD<D>, 1> one;
+  const auto [outer, length, inner] = lines;
+  for (int64_t block = 0; block < outer; ++block) {
+    const int64_t first = block * length * inner;
+    if (inner > 1) {
+      ForEachVector(inner, [&](auto access, int64_t i) ASSAY_INLINED {
+        const auto at = [&](int64_t row) ASSAY_INLINED {
+          return load(access, d, first + row + i);
+        };
+        access.Store(FoldVectors<D>(hn::Set(d, start), length, inner, at, join),
+                     d, output + block * inner + i);
+      });
+    } else if (length <= kShortLine) {
+      auto result = hn::Set(one, start);
+      for (int64_t i = 0; i < length; ++i)
+        result = join(result, load(Whole(), one, first + i));
+      output[block] = hn::GetLane(result);
+    } else {
+      const auto at = [&](int64_t i)
+                          ASSAY_INLINED { return load(Whole(), d, first + i); };
+      auto result =
+          FoldVectors<D>(hn::Set(d, start), length / kLanes, kLanes, at, join);
+      if (const Part rest = {length % kLanes}; rest.count > 0)
+        result =
+            join(result, rest.Or(load(rest, d, first + length - rest.count),
+                                 hn::Set(d, start)));
+      output[block] = FoldLanes<D>(result, join);
+    }
+  }
+}
+
+void FoldFloats(Fold fold, float start, LineBlock lines, const float* input,
+                float* output) {
+  const auto run = [&](auto term, auto join) HWY_ATTR {
+    const auto load = [=](auto access, auto d, int64_t i) ASSAY_INLINED {
+      return term(access.Load(d, input + i));
+    };
+    FoldBlock<Floats>(lines, start, load, join, output);
+  };
+  const auto same = [](auto x) ASSAY_INLINED { return x; };
+  const auto add = [](auto a, auto b) ASSAY_INLINED { return a + b; };
+  switch (fold) {
+    case Fold::kSum:
+      return run(same, add);
+    case Fold::kSumOfSquares:
+      return run([](auto x) ASSAY_INLINED { return x * x; }, add);
+    case Fold::kMax:
+      return run(same,
+                 [](auto a, auto b) ASSAY_INLINED { return Greater(a, b); });
+    case Fold::kMin:
+      return run(same,
+                 [](auto a, auto b) ASSAY_INLINED { return Lesser(a, b); });
+  }
 }
 
 void SumBytes(ByteEncoding encoding, const uint8_t* input, int64_t rows,
               int64_t width, int32_t* sums) {
-  const IntVector offset =
-      hn::Set(Ints(), static_cast<int32_t>(rows * encoding.zero_point));
-  SumRows<Ints>(
-      rows, width,
-      [=](auto access, int64_t i)
-          HWY_ATTR { return LoadBytes(access, input + i, encoding.flip); },
-      [=](IntVector sum) HWY_ATTR { return sum - offset; }, sums);
+  const auto load = [=](auto access, auto d, int64_t i) ASSAY_INLINED {
+    const hn::Rebind<uint8_t, decltype(d)> bytes;
+    return hn::PromoteTo(d, hn::Xor(access.Load(bytes, input + i),
+                                    hn::Set(bytes, encoding.flip))) -
+           hn::Set(d, encoding.zero_point);
+  };
+  FoldBlock<Ints>(
+      {1, rows, width}, 0, load,
+      [](auto a, auto b) ASSAY_INLINED { return a + b; }, sums);
+}
+
+// The best so far of each lane's elements, which are negated to find the least.
+struct Leaders {
+  HWY_INLINE void Challenge(FloatVector challengers, int64_t position) {
+    const auto wins = challengers > values;
+    values = hn::IfThenElse(wins, challengers, values);
+    positions = hn::IfThenElse(hn::RebindMask(Ints(), wins),
+                               hn::Set(Ints(), static_cast<int32_t>(position)),
+                               positions);
+  }
+
+  FloatVector values;
+  IntVector positions;
+};
+
+int32_t FindInRow(float sign, const float* row, int64_t length) {
+  const Floats d;
+  if (std::isnan(*row)) return 0;
+  const FloatVector first = hn::Set(d, sign * *row);
+  const IntVector lanes = hn::Iota(Ints(), 0);
+  Leaders leaders = {first, hn::Neg(lanes)};
+  ForEachVectorOnce(length, [&](auto access, int64_t i) ASSAY_INLINED {
+    leaders.Challenge(
+        access.Or(access.Load(d, row + i) * hn::Set(d, sign), first), i);
+  });
+  const auto is_best = hn::RebindMask(
+      Ints(), leaders.values == hn::MaxOfLanes(d, leaders.values));
+  return hn::GetLane(
+      hn::MinOfLanes(Ints(), hn::IfThenElse(is_best, leaders.positions + lanes,
+                                            hn::Set(Ints(), INT32_MAX))));
+}
+
+void FindPositions(bool largest, LineBlock lines, const float* input,
+                   int32_t* positions) {
+  const Floats d;
+  const float sign = largest ? 1 : -1;
+  const auto [outer, length, inner] = lines;
+  for (int64_t block = 0; block < outer;
+       ++block, input += length * inner, positions += inner) {
+    if (inner == 1) {
+      *positions = FindInRow(sign, input, length);
+      continue;
+    }
+    ForEachVector(inner, [&](auto access, int64_t i) ASSAY_INLINED {
+      Leaders leaders = {access.Load(d, input + i) * hn::Set(d, sign),
+                         hn::Zero(Ints())};
+      for (int64_t row = 1; row < length; ++row)
+        leaders.Challenge(
+            access.Load(d, input + row * inner + i) * hn::Set(d, sign), row);
+      access.Store(leaders.positions, Ints(), positions + i);
+    });
+  }
 }
 
 }  // namespace
@@ -62,9 +177,14 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace assay::cpu {
 
-void SumFloatRows(Target target, const float* input, int64_t rows,
-                  int64_t width, float divisor, float* sums) {
-  ASSAY_FOR_TARGET(target, SumFloats)(input, rows, width, divisor, sums);
+void FoldLines(Target target, Fold fold, float start, LineBlock lines,
+               const float* input, float* output) {
+  ASSAY_FOR_TARGET(target, FoldFloats)(fold, start, lines, input, output);
+}
+
+void FindExtremes(Target target, bool largest, LineBlock lines,
+                  const float* input, int32_t* positions) {
+  ASSAY_FOR_TARGET(target, FindPositions)(largest, lines, input, positions);
 }
 
 void SumByteRows(Target target, ByteEncoding encoding, const uint8_t* input,

@@ -1,6 +1,7 @@
 #include "backends/cpu/simd/unary.h"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <numbers>
 
@@ -8,7 +9,7 @@
 #define HWY_TARGET_INCLUDE "backends/cpu/simd/unary.cc"
 #include "hwy/foreach_target.h"
 // Only after foreach_target.h.
-#include "backends/cpu/simd/vectors-inl.h"
+#include "backends/cpu/simd/functions-inl.h"
 #include "hwy/contrib/math/math-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -17,21 +18,61 @@ namespace {
 
 using V = FloatVector;
 
-constexpr float kInfinity = std::numeric_limits<float>::infinity();
+template <class Function>
+HWY_INLINE void Apply(const float* input, int64_t count, float* output,
+                      const Function& function) {
+  const Floats d;
+  // One call of `function` serves whole vectors and the rest alike.
+  HWY_UNROLL(1)
+  for (int64_t i = 0; i < count; i += kLanes) {
+    const int64_t room = count - i;
+    const V x = HWY_LIKELY(room >= kLanes) ? hn::LoadU(d, input + i)
+                                           : Part{room}.Load(d, input + i);
+    StoreUpTo(function(x), d, output + i, room);
+  }
+}
 
-HWY_INLINE V All(float value) { return hn::Set(Floats(), value); }
+// Lane by lane, for the rare vector that leaves a fast function's domain.
+template <class Function>
+HWY_NOINLINE V Slowly(V x, const Function& function) {
+  float lanes[kLanes];
+  hn::StoreU(x, Floats(), lanes);
+  for (float& lane : lanes) lane = function(lane);
+  return hn::LoadU(Floats(), lanes);
+}
 
-// Highway's function is defined only up to where float overflows.
-HWY_INLINE V Exp(V x) {
-  const V result = hn::Exp(Floats(), hn::Clamp(x, All(-105), All(89)));
+// Highway's functions are defined only on part of the floats.
+
+HWY_INLINE V KeepNan(V x, V result) {
   return hn::IfThenElse(hn::IsNaN(x), x, result);
 }
 
-HWY_INLINE V Logistic(V x) { return All(1) / (All(1) + Exp(hn::Neg(x))); }
+HWY_INLINE V Exp(V x) {
+  return KeepNan(x, hn::Exp(Floats(), hn::Clamp(x, All(-105), All(89))));
+}
 
-HWY_INLINE V Tanh(V x) {
-  return hn::IfThenElse(hn::IsNaN(x), x,
-                        hn::Tanh(Floats(), hn::Clamp(x, All(-10), All(10))));
+// Of x < 0.
+HWY_INLINE V Expm1(V x) {
+  return hn::Expm1(Floats(), hn::Clamp(x, All(-20), All(0)));
+}
+
+HWY_INLINE V Log(V x) {
+  const auto is_usual = hn::And(x > All(0), x < All(kInfinity));
+  const V rest = hn::IfThenElse(x == All(0), All(-kInfinity), hn::Sqrt(x));
+  const V result = hn::Log(Floats(), hn::IfThenElse(is_usual, x, All(1)));
+  return HWY_LIKELY(hn::AllTrue(Floats(), is_usual))
+             ? result
+             : hn::IfThenElse(is_usual, result, rest);
+}
+
+HWY_INLINE V Softplus(V x) {
+  return Greater(x, All(0)) +
+         hn::Log1p(Floats(), hn::IfThenZeroElse(hn::IsNaN(x),
+                                                Decay(hn::Neg(hn::Abs(x)))));
+}
+
+HWY_INLINE bool IsSmallAngle(V x) {
+  return hn::AllTrue(Floats(), hn::Abs(x) < All(1000));
 }
 
 // (1 + tanh(y)) / 2 is the logistic function of 2y.
@@ -40,16 +81,25 @@ HWY_INLINE V GeluTanh(V x) {
   return x * Logistic(All(kFactor) * hn::MulAdd(All(0.044715F) * x, x * x, x));
 }
 
-void Map(UnaryAttributes attributes, const float* input, int64_t count,
+void Clamp(float low, float high, const float* input, int64_t count,
+           float* output) {
+  Apply(input, count, output,
+        [=](V x) ASSAY_INLINED { return Limit(x, All(low), All(high)); });
+}
+
+// False for a function that it lacks.
+bool Map(UnaryAttributes attributes, const float* input, int64_t count,
          float* output) {
   const Floats d;
-  const auto apply = [=](auto function) HWY_ATTR {
-    ForEachVector(count, [=](auto access, int64_t i) HWY_ATTR {
-      access.Store(function(access.Load(d, input + i)), d, output + i);
-    });
+  const V alpha = All(attributes.alpha);
+  const V beta = All(attributes.beta);
+  const auto apply = [=](auto function) ASSAY_INLINED {
+    Apply(input, count, output, function);
+    return true;
   };
-  const auto clamp = [=](float min, float max) HWY_ATTR {
-    apply([=](V x) HWY_ATTR { return Limit(x, All(min), All(max)); });
+  const auto clamp = [=](float low, float high) HWY_ATTR {
+    Clamp(low, high, input, count, output);
+    return true;
   };
   using enum UnaryFunction;
   switch (attributes.function) {
@@ -62,50 +112,105 @@ void Map(UnaryAttributes attributes, const float* input, int64_t count,
     case kRelu0To1:
       return clamp(0, 1);
     case kLeakyRelu:
-      return apply([=](V x) HWY_ATTR {
-        return hn::IfThenElse(x > All(0), x, x * All(attributes.alpha));
+      return apply([=](V x) ASSAY_INLINED {
+        return hn::IfThenElse(x > All(0), x, x * alpha);
+      });
+    case kElu:
+    case kSelu:
+      return apply([=, gain = attributes.function == kSelu ? beta : All(1)](
+                       V x) ASSAY_INLINED {
+        return gain * hn::IfThenElse(x < All(0), alpha * Expm1(x), x);
+      });
+    case kThresholdedRelu:
+      return apply(
+          [=](V x) ASSAY_INLINED { return hn::IfThenElseZero(x > alpha, x); });
+    case kHardSigmoid:
+      return apply([=](V x) ASSAY_INLINED {
+        return Limit(hn::MulAdd(alpha, x, beta), All(0), All(1));
       });
     case kHardSwish:
-      return apply([](V x) HWY_ATTR {
+      return apply([](V x) ASSAY_INLINED {
         return x * Limit(x + All(3), All(0), All(6)) * All(1.0F / 6);
       });
     case kLogistic:
-      return apply([](V x) HWY_ATTR { return Logistic(x); });
+      return apply([](V x) ASSAY_INLINED { return Logistic(x); });
+    case kSwish:
+      return apply([=](V x) ASSAY_INLINED { return x * Logistic(alpha * x); });
     case kTanh:
-      return apply([](V x) HWY_ATTR { return Tanh(x); });
+      return apply([](V x) ASSAY_INLINED { return Tanh(x); });
+    case kErf:
+      return apply([](V x) ASSAY_INLINED { return Erf(x); });
+    case kGelu:
+      return apply([](V x) ASSAY_INLINED {
+        return x * hn::MulAdd(Erf(x * All(std::numbers::sqrt2 / 2)), All(0.5),
+                              All(0.5));
+      });
     case kGeluTanh:
-      return apply([](V x) HWY_ATTR { return GeluTanh(x); });
+      return apply([](V x) ASSAY_INLINED { return GeluTanh(x); });
+    case kSoftplus:
+      return apply([](V x) ASSAY_INLINED { return Softplus(x); });
+    case kMish:
+      return apply([](V x) ASSAY_INLINED { return x * Tanh(Softplus(x)); });
+    case kSoftsign:
+      return apply([](V x) ASSAY_INLINED { return x / (All(1) + hn::Abs(x)); });
     case kExp:
-      return apply([](V x) HWY_ATTR { return Exp(x); });
+      return apply([](V x) ASSAY_INLINED { return Exp(x); });
+    case kLog:
+      return apply([](V x) ASSAY_INLINED { return Log(x); });
+    case kSin:
+      return apply([d](V x) ASSAY_INLINED {
+        return IsSmallAngle(x) ? hn::Sin(d, x) : Slowly(x, sinf);
+      });
+    case kCos:
+      return apply([d](V x) ASSAY_INLINED {
+        return IsSmallAngle(x) ? hn::Cos(d, x) : Slowly(x, cosf);
+      });
+    case kAtan:
+      return apply([d](V x)
+                       ASSAY_INLINED { return KeepNan(x, hn::Atan(d, x)); });
     case kAbs:
-      return apply([](V x) HWY_ATTR { return hn::Abs(x); });
+      return apply([](V x) ASSAY_INLINED { return hn::Abs(x); });
     case kNeg:
-      return apply([](V x) HWY_ATTR { return hn::Neg(x); });
+      return apply([](V x) ASSAY_INLINED { return hn::Neg(x); });
+    case kReciprocal:
+      return apply([](V x) ASSAY_INLINED { return All(1) / x; });
     case kSqrt:
-      return apply([](V x) HWY_ATTR { return hn::Sqrt(x); });
+      return apply([](V x) ASSAY_INLINED { return hn::Sqrt(x); });
     case kRsqrt:
-      return apply([](V x) HWY_ATTR { return All(1) / hn::Sqrt(x); });
+      return apply([](V x) ASSAY_INLINED { return All(1) / hn::Sqrt(x); });
+    case kSquare:
+      return apply([](V x) ASSAY_INLINED { return x * x; });
+    case kFloor:
+      return apply([](V x) ASSAY_INLINED { return hn::Floor(x); });
+    case kCeil:
+      return apply([](V x) ASSAY_INLINED { return hn::Ceil(x); });
     default:
-      return apply([](V x) HWY_ATTR { return x * x; });
+      return false;
   }
 }
 
-void SoftmaxRow(float beta, const float* input, int64_t width, float* output) {
-  const Floats d;
-  V largest = All(std::numeric_limits<float>::lowest());
-  ForEachVectorOnce(width, [&](auto access, int64_t i) HWY_ATTR {
-    largest = Greater(largest, access.Or(access.Load(d, input + i), largest));
-  });
-  largest = hn::MaxOfLanes(d, largest);
-  V sum = All(0);
-  ForEachVectorOnce(width, [&](auto access, int64_t i) HWY_ATTR {
-    const V power = Exp((access.Load(d, input + i) - largest) * All(beta));
-    access.Store(power, d, output + i);
-    sum += access.Or(power, All(0));
-  });
-  const V share = All(1) / hn::SumOfLanes(d, sum);
-  ForEachVectorOnce(width, [&](auto access, int64_t i) HWY_ATTR {
-    access.Store(access.Load(d, output + i) * share, d, output + i);
+void Raise(float exponent, const float* input, int64_t count, float* output) {
+  if (exponent == 2)
+    return Apply(input, count, output, [](V x) ASSAY_INLINED { return x * x; });
+  if (exponent == 3)
+    return Apply(input, count, output,
+                 [](V x) ASSAY_INLINED { return x * x * x; });
+  // A logarithm's error grows with the exponent.
+  const bool is_moderate = std::abs(exponent) <= 4 && exponent != 0;
+  const V of_zero = All(std::pow(0.0F, exponent));
+  Apply(input, count, output, [=](V x) ASSAY_INLINED {
+    const auto is_zero =
+        hn::RebindMask(Floats(), hn::BitCast(Ints(), x) == hn::Zero(Ints()));
+    if (!is_moderate ||
+        !hn::AllTrue(Floats(),
+                     hn::Or(is_zero, hn::And(x > All(0), x < All(kInfinity)))))
+      return Slowly(
+          x, [=](float base) HWY_ATTR { return std::pow(base, exponent); });
+    if (exponent == 0.5F) return hn::Sqrt(x);
+    return hn::IfThenElse(
+        is_zero, of_zero,
+        Exp(All(exponent) *
+            hn::Log(Floats(), hn::IfThenElse(is_zero, All(1), x))));
   });
 }
 
@@ -117,12 +222,7 @@ HWY_AFTER_NAMESPACE();
 namespace assay::cpu {
 
 bool CanMapFloats(UnaryFunction function) {
-  using enum UnaryFunction;
-  constexpr UnaryFunction kMapped[] = {
-      kRelu,      kRelu6,    kReluN1To1, kRelu0To1, kLeakyRelu,
-      kHardSwish, kLogistic, kTanh,      kGeluTanh, kExp,
-      kAbs,       kNeg,      kSqrt,      kRsqrt,    kSquare};
-  return std::ranges::count(kMapped, function) > 0;
+  return HWY_STATIC_DISPATCH(Map)({function}, nullptr, 0, nullptr);
 }
 
 void MapFloats(Target target, UnaryAttributes attributes, const float* input,
@@ -130,12 +230,14 @@ void MapFloats(Target target, UnaryAttributes attributes, const float* input,
   ASSAY_FOR_TARGET(target, Map)(attributes, input, count, output);
 }
 
-void Softmax(Target target, float beta, const float* input, int64_t rows,
-             int64_t width, float* output) {
-  for (int64_t start = 0; start < rows * width; start += width) {
-    ASSAY_FOR_TARGET(target, SoftmaxRow)(beta, input + start, width,
-                                         output + start);
-  }
+void ClampFloats(Target target, float low, float high, const float* input,
+                 int64_t count, float* output) {
+  ASSAY_FOR_TARGET(target, Clamp)(low, high, input, count, output);
+}
+
+void RaiseFloats(Target target, float exponent, const float* input,
+                 int64_t count, float* output) {
+  ASSAY_FOR_TARGET(target, Raise)(exponent, input, count, output);
 }
 
 }  // namespace assay::cpu

@@ -8,13 +8,17 @@
 
 namespace assay::cpu {
 
+// Each of these may work in place.
+
 bool CanMapFloats(UnaryFunction function);
 void MapFloats(Target target, UnaryAttributes attributes, const float* input,
                int64_t count, float* output);
 
-// Of `rows` dense rows.
-void Softmax(Target target, float beta, const float* input, int64_t rows,
-             int64_t width, float* output);
+// min(max(input, low), high)
+void ClampFloats(Target target, float low, float high, const float* input,
+                 int64_t count, float* output);
+void RaiseFloats(Target target, float exponent, const float* input,
+                 int64_t count, float* output);
 
 }  // namespace assay::cpu
 

@@ -1,0 +1,31 @@
+#ifndef ASSAY_BACKENDS_CPU_SIMD_ELEMENTS_H_
+#define ASSAY_BACKENDS_CPU_SIMD_ELEMENTS_H_
+
+#include <cstddef>
+#include <cstdint>
+
+#include "backends/cpu/simd/target.h"
+#include "validator/ir/attributes/elementwise.h"
+#include "validator/ir/data_type.h"
+
+namespace assay::cpu {
+
+// Computes `count` elements from as many of each input. The output may be an
+// input of its own type.
+using ElementLoop = void (*)(const std::byte* const* inputs, int64_t count,
+                             std::byte* output);
+
+// Each gives null for what it lacks.
+
+// Comparisons, logic, and arithmetic that cannot fail. Integers wrap.
+ElementLoop BinaryLoop(Target target, BinaryFunction function, DataType type);
+// Of one input, to bool.
+ElementLoop PredicateLoop(Target target, UnaryFunction function, DataType type);
+// (condition, if true, if false)
+ElementLoop SelectLoop(Target target, DataType type);
+// As a kCast.
+ElementLoop CastLoop(Target target, DataType from, DataType to);
+
+}  // namespace assay::cpu
+
+#endif  // ASSAY_BACKENDS_CPU_SIMD_ELEMENTS_H_

@@ -1,0 +1,227 @@
+#include "backends/cpu/simd/statistics.h"
+
+#include <algorithm>
+#include <cmath>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "backends/cpu/simd/statistics.cc"
+#include "hwy/foreach_target.h"
+// Only after foreach_target.h.
+#include "backends/cpu/simd/functions-inl.h"
+#include "hwy/contrib/math/math-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace assay::cpu::HWY_NAMESPACE {
+namespace {
+
+using V = FloatVector;
+
+// Of `term(x)` over all elements, in every lane.
+template <class Term>
+HWY_INLINE V SumOf(const float* input, int64_t count, const Term& term) {
+  // Several sums hide the latency of each, and round less.
+  V sums[] = {All(0), All(0), All(0), All(0)};
+  int64_t i = 0;
+  for (; i + 4 * kLanes <= count; i += 4 * kLanes) {
+    ASSAY_UNROLLED
+    for (int v = 0; v < 4; ++v)
+      sums[v] += term(hn::LoadU(Floats(), input + i + v * kLanes));
+  }
+  ForEachVectorOnce(count - i, [&](auto access, int64_t j) ASSAY_INLINED {
+    sums[0] += access.Or(term(access.Load(Floats(), input + i + j)), All(0));
+  });
+  return hn::SumOfLanes(Floats(), sums[0] + sums[1] + (sums[2] + sums[3]));
+}
+
+HWY_INLINE Moments Measure(bool centered, const float* input, int64_t count) {
+  const auto size = static_cast<float>(count);
+  const float mean =
+      centered ? hn::GetLane(
+                     SumOf(input, count, [](V x) ASSAY_INLINED { return x; })) /
+                     size
+               : 0;
+  const V squares = SumOf(input, count, [=](V x) ASSAY_INLINED {
+    return (x - All(mean)) * (x - All(mean));
+  });
+  return {mean, hn::GetLane(squares) / size};
+}
+
+Moments MeasureLong(bool centered, const float* input, int64_t count) {
+  // Halves are measured apart, so that rounding does not grow with the count.
+  constexpr int64_t kLongest = 1 << 14;
+  if (count <= kLongest) return Measure(centered, input, count);
+  const int64_t half = count / 2;
+  const Moments a = MeasureLong(centered, input, half);
+  const Moments b = MeasureLong(centered, input + half, count - half);
+  const float share = static_cast<float>(half) / static_cast<float>(count);
+  const float distance = a.mean - b.mean;
+  return {b.mean + share * distance,
+          share * a.variance +
+              (1 - share) * (b.variance + share * distance * distance)};
+}
+
+void Normalize(const RowNorm& shared_norm, int64_t rows, int64_t width,
+               const float* input, float* output) {
+  const Floats d;
+  const RowNorm norm = shared_norm;
+  for (int64_t row = 0; row < rows; ++row, input += width, output += width) {
+    const auto [mean, variance] = MeasureLong(norm.centered, input, width);
+    const V gain = All(1 / std::sqrt(variance + norm.epsilon));
+    ForEachVector(width, [&](auto access, int64_t i) ASSAY_INLINED {
+      V value = (access.Load(d, input + i) - All(mean)) * gain;
+      if (norm.scales != nullptr) value *= access.Load(d, norm.scales + i);
+      if (norm.biases != nullptr) value += access.Load(d, norm.biases + i);
+      access.Store(value, d, output + i);
+    });
+  }
+}
+
+void Shift(float mean, float gain, float bias, const float* input,
+           int64_t count, float* output) {
+  ForEachVector(count, [&](auto access, int64_t i) ASSAY_INLINED {
+    access.Store(hn::MulAdd(access.Load(Floats(), input + i) - All(mean),
+                            All(gain), All(bias)),
+                 Floats(), output + i);
+  });
+}
+
+void ShiftColumns(const float* means, const float* gains, const float* biases,
+                  int64_t rows, int64_t width, const float* input,
+                  float* output) {
+  const Floats d;
+  for (int64_t row = 0; row < rows; ++row, input += width, output += width) {
+    ForEachVector(width, [&](auto access, int64_t i) ASSAY_INLINED {
+      access.Store(
+          hn::MulAdd(access.Load(d, input + i) - access.Load(d, means + i),
+                     access.Load(d, gains + i), access.Load(d, biases + i)),
+          d, output + i);
+    });
+  }
+}
+
+// The three passes of a softmax. `walk(step)` calls `step(access, offset)` for
+// each vector of some lines, and the other two combine those lanes of a
+// vector that belong to one line.
+template <class Walk, class Largest, class Total>
+HWY_INLINE void SoftmaxLines(const SoftmaxForm form, const float* input,
+                             float* output, const Walk& walk,
+                             const Largest& largest_of, const Total& total_of) {
+  const Floats d;
+  const V beta = All(form.beta);
+  V largest = All(-kInfinity);
+  walk([&](auto access, int64_t i) ASSAY_INLINED {
+    largest = Greater(largest, access.Or(access.Load(d, input + i), largest));
+  });
+  largest =
+      Greater(largest_of(largest), All(std::numeric_limits<float>::lowest()));
+  V sum = All(0);
+  walk([&](auto access, int64_t i) ASSAY_INLINED {
+    const V exponent =
+        access.Or((access.Load(d, input + i) - largest) * beta, All(0));
+    const V power = Decay(exponent);
+    access.Store(form.logarithm ? exponent : power, d, output + i);
+    sum += access.Or(power, All(0));
+  });
+  sum = total_of(sum);
+  V gain = All(1);
+  V bias = hn::IfThenElseZero(sum == All(0), All(form.of_hidden_line));
+  if (form.logarithm) {
+    bias -= hn::IfThenElse(sum >= All(1),
+                           hn::Log(d, hn::IfThenElse(sum >= All(1), sum, gain)),
+                           sum);
+  } else {
+    gain = hn::IfThenZeroElse(sum == All(0), gain / sum);
+  }
+  walk([&](auto access, int64_t i) ASSAY_INLINED {
+    access.Store(hn::MulAdd(access.Load(d, output + i), gain, bias), d,
+                 output + i);
+  });
+}
+
+void SoftmaxAcross(SoftmaxForm form, int64_t length, int64_t width,
+                   const float* input, float* output) {
+  const auto same = [](V v) ASSAY_INLINED { return v; };
+  ForEachVectorOnce(width, [&](auto access, int64_t column) ASSAY_INLINED {
+    const auto walk = [&](const auto& step) ASSAY_INLINED {
+      HWY_UNROLL(1)
+      for (int64_t i = 0; i < length; ++i) step(access, i * width + column);
+    };
+    SoftmaxLines(form, input, output, walk, same, same);
+  });
+}
+
+// Rows that would leave most of a vector empty become columns.
+void SoftmaxShortRows(SoftmaxForm form, LineBlock lines, const float* input,
+                      float* output) {
+  float columns[kLanes * kLanes] = {};
+  for (int64_t first = 0; first < lines.outer; first += kLanes) {
+    const int64_t rows = HWY_MIN(kLanes, lines.outer - first);
+    for (int64_t i = 0; i < lines.length; ++i) {
+      for (int64_t row = 0; row < rows; ++row)
+        columns[i * kLanes + row] = input[(first + row) * lines.length + i];
+    }
+    SoftmaxAcross(form, lines.length, kLanes, columns, columns);
+    for (int64_t i = 0; i < lines.length; ++i) {
+      for (int64_t row = 0; row < rows; ++row)
+        output[(first + row) * lines.length + i] = columns[i * kLanes + row];
+    }
+  }
+}
+
+void SoftmaxBlock(SoftmaxForm form, LineBlock lines, const float* input,
+                  float* output) {
+  if (lines.inner == 1 && lines.length <= kLanes / 2 &&
+      lines.outer >= kLanes / 2)
+    return SoftmaxShortRows(form, lines, input, output);
+  const int64_t size = lines.length * lines.inner;
+  for (int64_t start = 0; start < lines.outer * size; start += size) {
+    if (lines.inner > 1) {
+      SoftmaxAcross(form, lines.length, lines.inner, input + start,
+                    output + start);
+      continue;
+    }
+    SoftmaxLines(
+        form, input + start, output + start,
+        [&](const auto& step)
+            ASSAY_INLINED { ForEachVectorOnce(lines.length, step); },
+        [](V v) ASSAY_INLINED { return hn::MaxOfLanes(Floats(), v); },
+        [](V v) ASSAY_INLINED { return hn::SumOfLanes(Floats(), v); });
+  }
+}
+
+}  // namespace
+}  // namespace assay::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace assay::cpu {
+
+void Softmax(Target target, SoftmaxForm form, LineBlock lines,
+             const float* input, float* output) {
+  ASSAY_FOR_TARGET(target, SoftmaxBlock)(form, lines, input, output);
+}
+
+Moments MomentsOf(Target target, bool centered, const float* input,
+                  int64_t count) {
+  return ASSAY_FOR_TARGET(target, MeasureLong)(centered, input, count);
+}
+
+void NormalizeRows(Target target, const RowNorm& norm, int64_t rows,
+                   int64_t width, const float* input, float* output) {
+  ASSAY_FOR_TARGET(target, Normalize)(norm, rows, width, input, output);
+}
+
+void Standardize(Target target, float mean, float gain, float bias,
+                 const float* input, int64_t count, float* output) {
+  ASSAY_FOR_TARGET(target, Shift)(mean, gain, bias, input, count, output);
+}
+
+void StandardizeColumns(Target target, const float* means, const float* gains,
+                        const float* biases, int64_t rows, int64_t width,
+                        const float* input, float* output) {
+  ASSAY_FOR_TARGET(target, ShiftColumns)(means, gains, biases, rows, width,
+                                         input, output);
+}
+
+}  // namespace assay::cpu
+#endif
