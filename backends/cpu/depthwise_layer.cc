@@ -128,7 +128,7 @@ class StagedLayer {
         .adjacent = groups ? Adjacent::kOutputs : Adjacent::kTaps,
         .stacks_rows = !weights_.is_float()};
     const Tiling tiling =
-        LimitStaging(window, ChooseTiles(window, form, group, threads), form);
+        LimitStaging(window, ChooseTiles(window, group, threads), form);
     const Staging staging(window, tiling.rows(), tiling.columns(), form);
     return {threads, tiling, staging, staging.TapOffsets(), group};
   }
@@ -141,26 +141,25 @@ class StagedLayer {
   }
 
  private:
-  static Tiling ChooseTiles(const Window& window, StagedForm form,
-                            int64_t group, int threads) {
+  static Tiling ChooseTiles(const Window& window, int64_t group, int threads) {
     // What a tile's input should take, to stay in the first-level cache.
     constexpr int64_t kTileBytes = 20 << 10;
-    // The microkernel works on so many groups at a time.
-    constexpr int64_t kGroupsInStep = 4;
+    // In a smaller tile, what neighbours stage as well and what the microkernel
+    // sets up cost more than the second-level cache does.
+    constexpr int64_t kLeastRows = 8;
+    constexpr int64_t kLeastSteps = 4;
+    // The microkernel works on four groups at a time.
+    const int64_t step = 4 * group;
     const int64_t height = window.y.output;
-    const int64_t staged_rows =
-        DivideUp(window.y.taps, ElementsInWord(form.word));
     const int64_t pixels =
         kTileBytes / (std::min(window.x.stride, window.x.taps) *
                       window.channels * kWordBytes);
-    const int64_t step = kGroupsInStep * group;
-    const int64_t columns = RoundUp(
-        EqualPart(window.x.output, std::max(4 * step, pixels / staged_rows),
-                  height < threads ? threads : 1),
-        step);
-    // Further rows share most of what is staged.
-    const int64_t rows = pixels / std::min(columns, window.x.output) -
-                         window.y.taps + ElementsInWord(form.word);
+    const int64_t columns =
+        RoundUp(EqualPart(window.x.output, std::max(kLeastSteps * step, pixels),
+                          height < threads ? threads : 1),
+                step);
+    const int64_t rows =
+        std::max(pixels / std::min(columns, window.x.output), kLeastRows);
     return {window, EqualPart(height, rows, threads), columns};
   }
 

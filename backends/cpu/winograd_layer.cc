@@ -123,9 +123,8 @@ class WinogradLayer {
     // Each tile reads all weights, so it has more patches if they come from
     // afar.
     constexpr int64_t kPatchesOfLargeFilter = 48;
-    // Otherwise its points should stay in the first-level cache, in whole
-    // microtiles.
-    constexpr int64_t kTileBytes = 40 << 10;
+    // Otherwise its points should stay in cache, in whole microtiles.
+    constexpr int64_t kTileBytes = 120 << 10;
     const int64_t unit = weights_.outputs < kSliceOutputs ? 8 : 12;
     Plan plan = {.window = WindowOf(weights_, operands)};
     plan.down = DivideUp(plan.window.y.output, shape_.outputs);
@@ -282,7 +281,7 @@ class WinogradLayer {
 double CostOf(const Weights& weights, int64_t points, double patches,
               bool transforms) {
   // Of one float on its way through a transform, and of one from main memory.
-  constexpr double kTransformCost = 16;
+  constexpr double kTransformCost = 10;
   constexpr double kFetchCost = 9;
   const double filter = static_cast<double>(points) * weights.channels *
                         RoundUp(weights.outputs, kLine / 2);

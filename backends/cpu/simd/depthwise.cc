@@ -16,13 +16,12 @@ namespace assay::cpu::HWY_NAMESPACE {
 namespace {
 
 // One vector of kRuns runs.
-template <class Product, int kRuns, class Finish>
+template <class Product, int kRuns, class V>
 HWY_INLINE void SumVectors(const DepthwiseTask& task, const std::byte* input,
-                           int64_t channel, const Finish& finish) {
+                           int64_t channel, V (&sums)[1][kRuns]) {
   using Sum = typename Product::Sum;
   const hn::ScalableTag<Sum> d;
   const Sum* weights = static_cast<const Sum*>(task.filter.weights) + channel;
-  hn::Vec<decltype(d)> sums[1][kRuns];
   ASSAY_UNROLLED
   for (auto& sum : sums[0])
     sum = hn::LoadU(d, static_cast<const Sum*>(task.filter.biases) + channel);
@@ -38,7 +37,6 @@ HWY_INLINE void SumVectors(const DepthwiseTask& task, const std::byte* input,
       sums[0][r] = Product::Add(sums[0][r], hn::LoadU(d, from), weight);
     }
   } while (++tap != task.taps.data() + task.taps.size());
-  finish(sums);
 }
 
 // Goes down one vector of columns after the other, so that `Output`, which
@@ -53,18 +51,30 @@ HWY_NOINLINE void SumColumns(const DepthwiseTask& shared_task) {
     const Output output(task.store, channel);
     const SumPlace place = {.rows = kRuns,
                             .columns = HWY_MIN(kLanes, task.width - column)};
-    for (int64_t row = 0; row < task.rows; ++row) {
-      // The last runs may overlap those before them.
-      for (int64_t next = 0; next < task.runs; next += kRuns) {
-        const int64_t run = HWY_MIN(next, task.runs - kRuns);
-        SumVectors<Product, kRuns>(
-            task,
-            task.input + row * task.row_stride + run * task.run_stride +
-                column * kWordBytes,
-            channel, [&](auto& sums) ASSAY_INLINED {
-              output.Store(task, row, run * task.width + column, place, sums);
-            });
+    const std::byte* input = task.input + column * kWordBytes;
+    // Each step stores the sums of the step before, whose results are ready.
+    // That keeps a long chain of dependent steps from filling the processor's
+    // queues.
+    hn::Vec<hn::ScalableTag<typename Product::Sum>> sums[1][kRuns],
+        ready[1][kRuns];
+    SumVectors<Product>(task, input, channel, sums);
+    for (int64_t row = 0, run = 0; row < task.rows;) {
+      ASSAY_UNROLLED
+      for (int r = 0; r < kRuns; ++r) ready[0][r] = sums[0][r];
+      const int64_t ready_row = row;
+      const int64_t ready_column = run * task.width + column;
+      if (run + kRuns == task.runs) {
+        ++row;
+        run = 0;
+      } else {
+        // The last runs may overlap those before them.
+        run = HWY_MIN(run + kRuns, task.runs - kRuns);
       }
+      if (row < task.rows)
+        SumVectors<Product>(
+            task, input + row * task.row_stride + run * task.run_stride,
+            channel, sums);
+      output.Store(task, ready_row, ready_column, place, ready);
     }
     channel += advance;
     if (channel >= channels) channel -= channels;
@@ -214,6 +224,7 @@ SlidingKernel SlidingKernelFor(int64_t taps, int64_t stride, int64_t channels) {
   }
   if (channels < kLanesOf<D>) return nullptr;
   if (stride == 1) {
+    if (taps == 1) return SlideRow<D, 1, 1>;
     if (taps == 3) return SlideRow<D, 3, 1>;
     if (taps == 5) return SlideRow<D, 5, 1>;
     if (taps == 7) return SlideRow<D, 7, 1>;

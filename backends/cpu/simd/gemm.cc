@@ -136,6 +136,12 @@ HWY_INLINE void MultiplyTile(const GemmTask& task, int64_t first_row,
         store.residual + first_row * store.residual_stride,
         store.residual_stride);
   }
+  // Narrower tiles write in order, which the processor foresees.
+  if constexpr (std::is_same_v<Sum, float> && kVectors == kMaxVectors) {
+    PrefetchFloats<kRows, kVectors>(
+        static_cast<float*>(store.output) + first_row * store.stride,
+        store.stride);
+  }
   const std::byte* rows[kRows];
   ASSAY_UNROLLED
   for (int r = 0; r < kRows; ++r)
