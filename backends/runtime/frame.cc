@@ -163,7 +163,7 @@ absl::Status Frame::Run() {
   for (int32_t begin = 0; begin < std::ssize(subgraph_.nodes);) {
     ASSIGN_OR_RETURN(Stage* const stage, FindStage(begin));
     RETURN_IF_ERROR(PlaceTensors(*stage));
-    for (Step& step : stage->steps) RETURN_IF_ERROR(RunStep(step));
+    RETURN_IF_ERROR(RunSteps(stage->steps));
     if (stage->device_arena_bytes > 0)
       RETURN_IF_ERROR(state_.queue()->Finish());
     begin = stage->end;
@@ -243,10 +243,21 @@ absl::Status Frame::ReserveDeviceArena(int64_t bytes) {
   return absl::OkStatus();
 }
 
-absl::Status Frame::RunStep(Step& step) {
+absl::Status Frame::RunSteps(std::span<Step> steps) {
+  for (; !steps.empty(); steps = steps.subspan(steps[0].chain)) {
+    for (int64_t item = 0; item < steps[0].items; ++item) {
+      for (Step& step : steps.first(steps[0].chain))
+        RETURN_IF_ERROR(RunStep(step, item));
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Frame::RunStep(Step& step, int64_t item) {
   if (step.action != Step::Action::kRun) return Transfer(step);
-  const absl::Status status =
-      executor_.profile() == nullptr ? RunKernel(step) : TimeKernel(step);
+  const absl::Status status = executor_.profile() == nullptr
+                                  ? RunKernel(step, item)
+                                  : TimeKernel(step, item);
   if (!status.ok()) return AtNode(status, index_, subgraph_.nodes[step.node]);
   const bool is_first =
       std::exchange(last_requests_[step.node], request_) != request_;
@@ -262,8 +273,8 @@ absl::Status Frame::Transfer(const Step& step) {
                                         host);
 }
 
-absl::Status Frame::TimeKernel(Step& step) {
-  if (step.kernel == nullptr) return RunKernel(step);
+absl::Status Frame::TimeKernel(Step& step, int64_t item) {
+  if (step.kernel == nullptr) return RunKernel(step, item);
   return executor_.profile()->Time(
       {index_, step.node},
       {.origin = subgraph_.nodes[step.node].origin,
@@ -271,12 +282,12 @@ absl::Status Frame::TimeKernel(Step& step) {
        .dims = step.outputs.empty() ? Extents() : step.outputs[0].dims,
        .macs = step.macs},
       [&] {
-        RETURN_IF_ERROR(RunKernel(step));
+        RETURN_IF_ERROR(RunKernel(step, item));
         return step.on_device ? state_.queue()->Finish() : absl::OkStatus();
       });
 }
 
-absl::Status Frame::RunKernel(Step& step) {
+absl::Status Frame::RunKernel(Step& step, int64_t item) {
   RETURN_IF_ERROR(state_.CheckRunning());
   if (step.kernel == nullptr) return absl::OkStatus();
   const Node& node = subgraph_.nodes[step.node];
@@ -288,6 +299,8 @@ absl::Status Frame::RunKernel(Step& step) {
   } else {
     for (const auto& [view, root] : step.computed)
       view->data = tensors_.data[root];
+    for (TensorView* slice : step.slices)
+      slice->data += item * slice->byte_size();
     step.scratch.data = arena_.data() + step.scratch_offset;
   }
   StepContext context(

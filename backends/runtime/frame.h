@@ -46,10 +46,11 @@ class Frame {
   bool Holds(const Guard& guard) const;
   absl::Status PlaceTensors(const Stage& stage);
   absl::Status ReserveDeviceArena(int64_t bytes);
-  absl::Status RunStep(Step& step);
+  absl::Status RunSteps(std::span<Step> steps);
+  absl::Status RunStep(Step& step, int64_t item);
   absl::Status Transfer(const Step& step);
-  absl::Status TimeKernel(Step& step);
-  absl::Status RunKernel(Step& step);
+  absl::Status TimeKernel(Step& step, int64_t item);
+  absl::Status RunKernel(Step& step, int64_t item);
   // Gives a root its own buffer, with room for `dims`.
   absl::Status Own(TensorId id, const Extents& dims);
   std::byte*& DataOf(TensorId id) {

@@ -100,6 +100,12 @@ struct Step {
   std::vector<std::pair<TensorView*, TensorId>> computed;
   TensorView scratch;
   int64_t scratch_offset = 0;
+
+  // So many steps from this one on run for each of `items` in turn.
+  int32_t chain = 1;
+  int64_t items = 1;
+  // The views that then move through a whole batch, one item long.
+  std::vector<TensorView*> slices;
 };
 
 // Host memory for a root that a stage computes.

@@ -1,10 +1,13 @@
 #include <algorithm>
 #include <map>
+#include <span>
 #include <utility>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "backends/runtime/arena_planner.h"
+#include "backends/runtime/batch_slicing.h"
 #include "backends/runtime/constants.h"
 #include "backends/runtime/stage.h"
 
@@ -33,12 +36,13 @@ class StagePlanner {
   absl::StatusOr<Stage> Run(int32_t begin, StageShapes shapes) && {
     stage_.guards = std::move(shapes.guards);
     stage_.end = begin + static_cast<int32_t>(shapes.nodes.size());
-    for (int32_t i = begin; i < stage_.end; ++i) {
-      if (const absl::Status status = AddNode(i, shapes.nodes[i - begin]);
-          !status.ok()) {
-        return AtNode(status, index_, subgraph_.nodes[i]);
-      }
-      ReleaseOperands(i);
+    for (int32_t i = begin, length = 0; i < stage_.end; i += length) {
+      const auto rest = std::span(shapes.nodes).subspan(i - begin);
+      length = ChainLength(i, rest);
+      RETURN_IF_ERROR(length > 1 ? AddChain(i, rest.first(length))
+                                 : AddNode(i, rest[0]));
+      for (int32_t position = i; position < i + length; ++position)
+        ReleaseOperands(position);
     }
     // Whatever is left outlives the stage.
     for (auto& [root, home] : homes_) BringToHost(root, home);
@@ -71,7 +75,85 @@ class StagePlanner {
                   own != dims_.end() ? own->second : tensors_.dims[id]);
   }
 
-  absl::Status AddNode(int32_t position, const InferredNode& inferred) {
+  NodeView NodeAt(int32_t position) const {
+    return {program_.graph(), subgraph_, subgraph_.nodes[position]};
+  }
+
+  // How many nodes from `first` on should run item by item, or 1.
+  int32_t ChainLength(int32_t first, std::span<const InferredNode> nodes) {
+    if (program_.preferred_backend().kind() != BackendKind::kCpu) return 1;
+    absl::flat_hash_set<TensorId> results;
+    for (const InferredNode& inferred : nodes) {
+      const auto position = first + static_cast<int32_t>(results.size());
+      if (!JoinsChain(position, inferred, results) ||
+          inferred.outputs[0][0] != nodes[0].outputs[0][0])
+        break;
+      results.insert(subgraph_.nodes[position].outputs[0]);
+    }
+    return std::max(static_cast<int32_t>(results.size()), 1);
+  }
+
+  // The chain's `results` exist only one item at a time.
+  bool JoinsChain(int32_t position, const InferredNode& inferred,
+                  const absl::flat_hash_set<TensorId>& results) {
+    if (schedule_.assignments[position].backend == nullptr ||
+        inferred.settled || inferred.data_dependent ||
+        inferred.outputs.size() != 1)
+      return false;
+    const Node& node = subgraph_.nodes[position];
+    dims_[node.outputs[0]] = inferred.outputs[0];
+    const TensorView output = View(node.outputs[0]);
+    std::vector<TensorView> inputs;
+    for (const TensorId id : node.inputs)
+      inputs.push_back(id == kNoTensor ? TensorView() : View(id));
+    if (!SuitsSlicing(NodeAt(position), inputs, output)) return false;
+    for (int i = 0; i < std::ssize(inputs); ++i) {
+      if (results.contains(node.inputs[i]) &&
+          !IsSliced(NodeAt(position), i, inputs[i], output))
+        return false;
+    }
+    return true;
+  }
+
+  // Only the tensors that stay inside the chain shrink to one item. The others
+  // are in use from its first step to its last.
+  absl::Status AddChain(int32_t first, std::span<const InferredNode> nodes) {
+    const auto end = first + static_cast<int32_t>(nodes.size());
+    const int64_t items = nodes[0].outputs[0][0];
+    for (int32_t i = first; i < end; ++i) {
+      const TensorId output = subgraph_.nodes[i].outputs[0];
+      if (schedule_.liveness.last_uses[output] < end) {
+        single_items_.insert(output);
+      } else {
+        PlaceOutput(output, /*on_device=*/false);
+      }
+    }
+    for (int32_t i = first; i < end; ++i) {
+      RETURN_IF_ERROR(AddNode(i, nodes[i - first], items));
+      ReleaseOperands(i, /*only_single_items=*/true);
+    }
+    Step& head = stage_.steps.end()[first - end];
+    head.chain = end - first;
+    head.items = items;
+    return absl::OkStatus();
+  }
+
+  // Narrows a step's views of the whole batch to one item.
+  void Slice(const NodeView& node, Step& step) const {
+    const auto slice = [&](TensorId id, TensorView& view) {
+      view.dims[0] = 1;
+      if (!single_items_.contains(id)) step.slices.push_back(&view);
+    };
+    for (int i = 0; i < node.input_count(); ++i) {
+      if (IsSliced(node, i, step.inputs[i], step.outputs[0]))
+        slice(node.node().inputs[i], step.inputs[i]);
+    }
+    slice(node.node().outputs[0], step.outputs[0]);
+  }
+
+  // As a step for each of `items`.
+  absl::Status AddNode(int32_t position, const InferredNode& inferred,
+                       int64_t items = 1) {
     const Node& node = subgraph_.nodes[position];
     for (size_t i = 0; i < inferred.outputs.size(); ++i) {
       dims_[node.outputs[i]] = inferred.outputs[i];
@@ -84,7 +166,7 @@ class StagePlanner {
 
     Step step = {
         .node = position,
-        .macs = assignment.counted ? inferred.macs : 0,
+        .macs = assignment.counted ? inferred.macs / items : 0,
         .operations = assignment.counted ? node.origin.operators : 0,
         .backend = backend->kind(),
         .on_device = has_device_ && backend == &program_.preferred_backend()};
@@ -92,17 +174,20 @@ class StagePlanner {
       step.inputs.push_back(id == kNoTensor ? TensorView()
                                             : PlaceInput(id, step.on_device));
     for (const TensorId id : node.outputs) {
+      const bool placed_ahead = items > 1 && !single_items_.contains(id);
       step.outputs.push_back(inferred.data_dependent
                                  ? ViewOf(subgraph_.tensors[id], {})
-                                 : PlaceOutput(id, step.on_device));
+                             : placed_ahead ? View(id)
+                                            : PlaceOutput(id, step.on_device));
     }
+    if (items > 1) Slice(NodeAt(position), step);
     ListComputed(node.inputs, step.inputs, step);
     ListComputed(node.outputs, step.outputs, step);
     if (inferred.outputs.empty() || !AreEmpty(step.outputs)) {
-      const Operands operands(NodeView(program_.graph(), subgraph_, node),
-                              step.inputs, step.outputs);
-      ASSIGN_OR_RETURN(step.kernel,
-                       schedule_.kernels[position]->Bind(operands));
+      auto kernel = schedule_.kernels[position]->Bind(
+          {NodeAt(position), step.inputs, step.outputs});
+      if (!kernel.ok()) return AtNode(kernel.status(), index_, node);
+      step.kernel = *std::move(kernel);
       PlaceScratch(step);
     }
     stage_.steps.push_back(std::move(step));
@@ -146,7 +231,9 @@ class StagePlanner {
 
   TensorView PlaceOutput(TensorId id, bool on_device) {
     TensorView view = View(id);
-    Home& home = homes_[id] = {.bytes = static_cast<int64_t>(view.byte_size())};
+    const int64_t sharers = single_items_.contains(id) ? view.dims[0] : 1;
+    Home& home = homes_[id] = {.bytes = static_cast<int64_t>(view.byte_size()) /
+                                        sharers};
     if (on_device) {
       home.device_offset = device_arena_.Allocate(home.bytes);
       view.device_offset = *home.device_offset;
@@ -192,12 +279,13 @@ class StagePlanner {
     home.device_offset.reset();
   }
 
-  void ReleaseOperands(int32_t position) {
+  void ReleaseOperands(int32_t position, bool only_single_items = false) {
     const Node& node = subgraph_.nodes[position];
     for (const auto* ids : {&node.inputs, &node.outputs}) {
       for (const TensorId id : *ids) {
         if (id == kNoTensor ||
-            schedule_.liveness.last_uses[RootOf(id)] != position)
+            schedule_.liveness.last_uses[RootOf(id)] != position ||
+            (only_single_items && !single_items_.contains(id)))
           continue;
         auto entry = homes_.extract(RootOf(id));
         if (entry.empty()) continue;
@@ -219,6 +307,8 @@ class StagePlanner {
   absl::flat_hash_map<TensorId, Extents> dims_;
   // The roots that its steps use.
   absl::flat_hash_set<TensorId> read_;
+  // Those that a chain holds one item of at a time.
+  absl::flat_hash_set<TensorId> single_items_;
   std::map<TensorId, Home> homes_;
   ArenaPlanner host_arena_;
   ArenaPlanner device_arena_;

@@ -305,6 +305,25 @@ TEST_P(LayersTest, FullyConnected) {
   }
 }
 
+// `a` and `z` leave the chain, and `x` enters it twice.
+TEST_P(LayersTest, BatchOfLargeImagesGoesThroughAChainOneByOne) {
+  Check("float32", R"(input x float32[3,40,48,8]
+      input s float32[3,1,1,16]
+      input t float32[1,40,1,8]
+      const w float32[16,1,1,8] = random
+      const v float32[8,1,1,16] = random
+      const b float32[16] = random
+      const c float32[8] = random
+      a float32 = CONV_2D(x, w, b) Conv2d{stride_h: 1, stride_w: 1}
+      p float32 = MAX_POOL_2D(a) Pool{stride_h: 1, stride_w: 1, window_h: 2, window_w: 2}
+      m float32 = MUL(p, s)
+      d float32 = CONV_2D(m, v, c) Conv2d{stride_h: 1, stride_w: 1}
+      y float32 = ADD(d, x)
+      z float32 = SUB(t, y)
+      output a
+      output z)");
+}
+
 TEST_P(LayersTest, EmptyBatch) {
   CheckConvolution(Form::kPerChannel, {.input = {0, 4, 4, 3}, .outputs = 5});
 }
