@@ -9,8 +9,8 @@
 #include "absl/status/statusor.h"
 #include "assay/v1/service.pb.h"
 #include "backends/pool/model_source.h"
+#include "base/files.h"
 #include "server/store/digest.h"
-#include "server/store/files.h"
 #include "validator/ir/limits.h"
 
 namespace assay {

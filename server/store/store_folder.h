@@ -9,7 +9,7 @@
 
 #include "absl/status/statusor.h"
 #include "assay/v1/store.pb.h"
-#include "server/store/files.h"
+#include "base/files.h"
 
 namespace assay {
 

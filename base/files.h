@@ -1,5 +1,5 @@
-#ifndef ASSAY_SERVER_STORE_FILES_H_
-#define ASSAY_SERVER_STORE_FILES_H_
+#ifndef ASSAY_BASE_FILES_H_
+#define ASSAY_BASE_FILES_H_
 
 #include <filesystem>
 #include <memory>
@@ -55,4 +55,4 @@ class ScratchFile {
 
 }  // namespace assay
 
-#endif  // ASSAY_SERVER_STORE_FILES_H_
+#endif  // ASSAY_BASE_FILES_H_

@@ -1,4 +1,4 @@
-#include "server/store/files.h"
+#include "base/files.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
