@@ -1,6 +1,6 @@
 find_package(OpenCL REQUIRED)
 
-file(GLOB kernels CONFIGURE_DEPENDS kernels/*.cl kernels/parameters.h)
+file(GLOB kernels CONFIGURE_DEPENDS kernels/*.cl kernels/*parameters.h)
 set(embedded ${ASSAY_GENERATED_DIR}/opencl_sources.cc)
 add_custom_command(OUTPUT ${embedded}
   COMMAND ${CMAKE_COMMAND} "-DFILES=${kernels}" -DOUTPUT=${embedded}

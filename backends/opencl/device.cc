@@ -1,10 +1,9 @@
 #include "backends/opencl/device.h"
 
-#include <array>
 #include <bit>
 
 #include "absl/strings/str_format.h"
-#include "backends/opencl/kernels/sources.h"
+#include "backends/opencl/program_builder.h"
 #include "base/text.h"
 
 namespace assay::opencl {
@@ -20,58 +19,35 @@ absl::StatusOr<std::shared_ptr<Device>> Device::Open(
   return std::make_shared<Device>(description, std::move(context));
 }
 
-absl::StatusOr<cl_program> Device::Program(const char* source,
+Device::Device(DeviceDescription description, Owned<cl_context> context)
+    : description_(std::move(description)),
+      context_(std::move(context)),
+      tiling_(LoadTiling(description_)) {}
+
+absl::StatusOr<cl_program> Device::Program(const Sources& sources,
                                            const std::string& defines) {
   const std::lock_guard lock(mutex_);
-  Owned<cl_program>& program = programs_[{source, defines}];
+  Owned<cl_program>& program = programs_[{sources, defines}];
   if (program == nullptr) {
-    ASSIGN_OR_RETURN(program, Build(source, defines));
+    ASSIGN_OR_RETURN(
+        program, BuildProgram(context_.get(), description_, sources, defines));
   }
   return program.get();
 }
 
-absl::StatusOr<Owned<cl_program>> Device::Build(
-    const char* source, const std::string& defines) const {
-  std::array texts = {source::kParameters, source::kCommon, source};
-  ASSIGN_OR_RETURN(Owned<cl_program> program,
-                   CL_CREATE(clCreateProgramWithSource, context_.get(),
-                             texts.size(), texts.data(), nullptr));
-  // Some drivers print their warnings on our standard error.
-  const std::string options = absl::StrFormat(
-      "-cl-std=CL1.2 -w -DGROUP_SIZE=%d %s%s", capabilities().group_size,
-      defines,
-      capabilities().exact_division ? " -cl-fp32-correctly-rounded-divide-sqrt"
-                                    : "");
-  const absl::Status built =
-      CL_CALL(clBuildProgram, program.get(), 1, &description_.id,
-              options.c_str(), nullptr, nullptr);
-  if (built.ok()) return program;
-  return absl::Status(built.code(), absl::StrFormat("%s: %s", built.message(),
-                                                    BuildLog(program.get())));
-}
-
-std::string Device::BuildLog(cl_program program) const {
-  size_t size = 0;
-  clGetProgramBuildInfo(program, description_.id, CL_PROGRAM_BUILD_LOG, 0,
-                        nullptr, &size);
-  std::string log(size, '\0');
-  clGetProgramBuildInfo(program, description_.id, CL_PROGRAM_BUILD_LOG, size,
-                        log.data(), nullptr);
-  return Escape(log.substr(0, log.find('\0')));
-}
-
 absl::StatusOr<Owned<cl_kernel>> Device::NewKernel(cl_program program,
-                                                   const char* name) const {
+                                                   const char* name,
+                                                   int group_size) const {
   ASSIGN_OR_RETURN(Owned<cl_kernel> kernel,
                    CL_CREATE(clCreateKernel, program, name));
   size_t largest_group = 0;
   RETURN_IF_ERROR(CL_CALL(clGetKernelWorkGroupInfo, kernel.get(),
                           description_.id, CL_KERNEL_WORK_GROUP_SIZE,
                           sizeof(largest_group), &largest_group, nullptr));
-  if (largest_group < capabilities().group_size) {
+  if (largest_group < group_size) {
     return absl::InternalError(absl::StrFormat(
         "the OpenCL kernel %s was built for groups of %d but runs at most %d",
-        name, capabilities().group_size, largest_group));
+        name, group_size, largest_group));
   }
   return kernel;
 }

@@ -16,6 +16,7 @@
 #include "backends/backend.h"
 #include "backends/opencl/api.h"
 #include "backends/opencl/discovery.h"
+#include "backends/opencl/tiling.h"
 #include "base/bytes.h"
 
 namespace assay::opencl {
@@ -44,18 +45,27 @@ class Device {
  public:
   static absl::StatusOr<std::shared_ptr<Device>> Open(
       const DeviceDescription& description);
-  Device(DeviceDescription description, Owned<cl_context> context)
-      : description_(std::move(description)), context_(std::move(context)) {}
+  Device(DeviceDescription description, Owned<cl_context> context);
 
   const Capabilities& capabilities() const { return description_.capabilities; }
+  bool is_cpu() const { return description_.info.kind == "cpu"; }
+  // What was stored for the device when it was opened, or else its default.
+  const Tiling& tiling() const { return tiling_; }
 
   // Builds one of kernels/sources.h, or finds it built. `defines` are compiler
   // options, and never hold anything from a model. Lasts as long as the device.
   absl::StatusOr<cl_program> Program(const char* source,
+                                     const std::string& defines) {
+    return Program(Sources{source}, defines);
+  }
+  // The same for several, one after the other.
+  using Sources = std::vector<const char*>;
+  absl::StatusOr<cl_program> Program(const Sources& sources,
                                      const std::string& defines);
   // Arguments belong to a kernel object, so each user needs one of its own.
   absl::StatusOr<Owned<cl_kernel>> NewKernel(cl_program program,
-                                             const char* name) const;
+                                             const char* name,
+                                             int group_size) const;
   absl::StatusOr<Owned<cl_command_queue>> NewQueue() const;
 
   absl::StatusOr<std::unique_ptr<Buffer>> Allocate(size_t bytes) const;
@@ -75,17 +85,15 @@ class Device {
  private:
   using ConstantKey = std::tuple<const void*, size_t, std::vector<int64_t>>;
 
-  absl::StatusOr<Owned<cl_program>> Build(const char* source,
-                                          const std::string& defines) const;
-  std::string BuildLog(cl_program program) const;
   absl::StatusOr<std::unique_ptr<Buffer>> NewBuffer(cl_mem_flags flags,
                                                     size_t bytes,
                                                     const void* data) const;
 
   DeviceDescription description_;
   Owned<cl_context> context_;
+  Tiling tiling_;
   std::mutex mutex_;
-  std::map<std::pair<const void*, std::string>, Owned<cl_program>> programs_;
+  std::map<std::pair<Sources, std::string>, Owned<cl_program>> programs_;
   std::map<ConstantKey, std::weak_ptr<const Buffer>> constants_;
 };
 

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "base/bytes.h"
 #include "base/text.h"
@@ -95,6 +96,10 @@ Capabilities ReadCapabilities(Properties& device) {
       .max_allocation = device.Number<cl_long>(CL_DEVICE_MAX_MEM_ALLOC_SIZE),
       .group_size = static_cast<int>(std::bit_floor(
           std::clamp<size_t>(largest_group, 1, kPreferredGroupSize))),
+      .largest_group = static_cast<int64_t>(largest_group),
+      .local_memory = device.Number<cl_long>(CL_DEVICE_LOCAL_MEM_SIZE),
+      .half_arithmetic =
+          absl::StrContains(device.Text(CL_DEVICE_EXTENSIONS), "cl_khr_fp16"),
       .exact_division = (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
   };
 }

@@ -14,6 +14,10 @@ struct Capabilities {
   int64_t max_allocation = 0;
   // The work-items in each group of every launch: a power of two.
   int group_size = 1;
+  // The most that a group may have: work-items, and bytes of local memory.
+  int64_t largest_group = 1;
+  int64_t local_memory = 0;
+  bool half_arithmetic = false;
   // Float division can round as IEEE 754 says, and so as the reference does.
   bool exact_division = false;
 };

@@ -21,9 +21,10 @@ constexpr int64_t kMaxElements = INT32_MAX;
 
 const OperatorEntry* FindOperator(OpKind kind) {
   for (const auto family :
-       {LayerOperators(), PoolingOperators(), SoftmaxOperators(),
-        BinaryOperators(), MapOperators(), MovementOperators(),
-        ReductionOperators()}) {
+       {ConvolutionOperators(), MatrixOperators(), AttentionOperators(),
+        GatedRecurrentOperators(), StatefulRecurrentOperators(),
+        PoolingOperators(), SoftmaxOperators(), BinaryOperators(),
+        MapOperators(), MovementOperators(), ReductionOperators()}) {
     for (const OperatorEntry& entry : family) {
       if (entry.kind == kind) return &entry;
     }
@@ -34,7 +35,6 @@ const OperatorEntry* FindOperator(OpKind kind) {
 // Open extents are judged once they are known, by Bind() and Allocate().
 absl::Status SupportsTensor(const Tensor& tensor,
                             const Capabilities& capabilities) {
-  if (tensor.is_variable()) return Decline("it takes no variable tensor");
   if (!tensor.shape.is_static()) return absl::OkStatus();
   const int64_t count = Product(tensor.shape.extents());
   if (count > kMaxElements) {
@@ -62,7 +62,6 @@ class PlannedKernel final : public Kernel {
   absl::StatusOr<std::unique_ptr<BoundKernel>> Bind(
       const Operands& operands) const override {
     auto plan = std::make_unique<Plan>(*device_);
-    if (operands.output().count() == 0) return plan;
     RETURN_IF_ERROR(CheckIndexable(operands.output()));
     for (int i = 0; i < operands.input_count(); ++i) {
       RETURN_IF_ERROR(CheckIndexable(operands.input(i)));

@@ -9,6 +9,10 @@
 
 namespace assay {
 
+// If this environment variable is 1, float32 layers may trade precision for
+// speed. Worker processes inherit it.
+inline constexpr char kFloat16Variable[] = "ASSAY_OPENCL_FLOAT16";
+
 // Empty when no platform is installed.
 std::vector<DeviceInfo> ListOpenClDevices();
 

@@ -12,7 +12,8 @@ struct Address {
 
 // Visits a Place.
 struct Locate {
-  const KernelContext& context;
+  const Operands* operands;
+  const TensorView& scratch;
 
   static Address Of(const TensorView& tensor, size_t offset = 0) {
     return {Buffer::MemoryOf(tensor.device_buffer),
@@ -22,22 +23,26 @@ struct Locate {
     return {Buffer::MemoryOf(constant.get()), 0};
   }
   Address operator()(Input input) const {
-    return Of(context.input(input.index));
+    return Of(operands->input(input.index));
   }
   Address operator()(Output output) const {
-    return Of(context.output(output.index));
+    return Of(operands->output(output.index));
   }
-  Address operator()(Scratch scratch) const {
-    return Of(context.scratch(), scratch.offset);
-  }
+  Address operator()(Scratch part) const { return Of(scratch, part.offset); }
+  Address operator()(Turn /*turn*/) const { return {}; }
 };
 
 // Each tensor is two arguments, after the parameters.
 absl::Status SetTensors(cl_kernel kernel, std::span<const Place> tensors,
-                        const KernelContext& context) {
+                        const Locate& locate, cl_uint turn) {
   cl_uint argument = 1;
   for (const Place& place : tensors) {
-    const Address address = std::visit(Locate{context}, place);
+    if (std::holds_alternative<Turn>(place)) {
+      RETURN_IF_ERROR(
+          CL_CALL(clSetKernelArg, kernel, argument++, sizeof(turn), &turn));
+      continue;
+    }
+    const Address address = std::visit(locate, place);
     RETURN_IF_ERROR(CL_CALL(clSetKernelArg, kernel, argument, sizeof(cl_mem),
                             static_cast<const void*>(&address.memory)));
     RETURN_IF_ERROR(CL_CALL(clSetKernelArg, kernel, argument + 1,
@@ -59,19 +64,45 @@ Scratch Plan::Reserve(size_t bytes) {
 absl::Status Plan::AddLaunch(KernelName name, size_t groups,
                              ByteSpan parameters, std::vector<Place> tensors) {
   if (groups == 0) return absl::OkStatus();
+  const int size = name.group_size > 0 ? name.group_size : group_size();
   ASSIGN_OR_RETURN(Owned<cl_kernel> kernel,
-                   device_.NewKernel(name.program, name.name));
+                   device_.NewKernel(name.program, name.name, size));
   RETURN_IF_ERROR(CL_CALL(clSetKernelArg, kernel.get(), 0, parameters.size(),
                           parameters.data()));
-  launches_.push_back({std::move(kernel), groups, std::move(tensors)});
+  loops_.back().launches.push_back(
+      {std::move(kernel), groups, size, std::move(tensors)});
+  return absl::OkStatus();
+}
+
+absl::Status Plan::Repeat(uint32_t turns,
+                          absl::FunctionRef<absl::Status()> add) {
+  loops_.push_back({.turns = turns});
+  RETURN_IF_ERROR(add());
+  loops_.emplace_back();
   return absl::OkStatus();
 }
 
 absl::Status Plan::Run(KernelContext& context) {
-  auto& queue = static_cast<Queue&>(context.queue());
-  for (const Launch& launch : launches_) {
-    RETURN_IF_ERROR(SetTensors(launch.kernel.get(), launch.tensors, context));
-    RETURN_IF_ERROR(queue.Launch(launch.kernel.get(), launch.groups));
+  return Enqueue(static_cast<Queue&>(context.queue()), context.scratch(),
+                 &context);
+}
+
+absl::Status Plan::RunWithoutNode(Queue& queue, const Buffer* scratch) {
+  return Enqueue(queue, {.device_buffer = scratch}, nullptr);
+}
+
+absl::Status Plan::Enqueue(Queue& queue, const TensorView& scratch,
+                           KernelContext* context) {
+  const Locate locate = {context, scratch};
+  for (const Loop& loop : loops_) {
+    for (uint32_t turn = 0; turn < loop.turns; ++turn) {
+      if (turn > 0 && context != nullptr)
+        RETURN_IF_ERROR(context->CheckRunning());
+      for (const auto& [kernel, groups, size, tensors] : loop.launches) {
+        RETURN_IF_ERROR(SetTensors(kernel.get(), tensors, locate, turn));
+        RETURN_IF_ERROR(queue.Launch(kernel.get(), groups, size));
+      }
+    }
   }
   return absl::OkStatus();
 }

@@ -8,12 +8,15 @@
 #include <variant>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "backends/kernel.h"
 #include "backends/opencl/api.h"
 #include "backends/opencl/device.h"
 
 namespace assay::opencl {
+
+class Queue;
 
 struct Input {
   int index;
@@ -24,13 +27,17 @@ struct Output {
 struct Scratch {
   size_t offset;
 };
+// In place of a tensor, one uint: the turns of a Plan::Repeat() that are done.
+struct Turn {};
 // Where a kernel's tensor argument lies. Only a constant stays put from run to
 // run.
-using Place = std::variant<Constant, Input, Output, Scratch>;
+using Place = std::variant<Constant, Input, Output, Scratch, Turn>;
 
 struct KernelName {
   cl_program program;
   const char* name;
+  // 0 for the device's usual size.
+  int group_size = 0;
 };
 
 // The size of a launch. Items are rounded up to whole groups, so a kernel has
@@ -66,25 +73,38 @@ class Plan final : public BoundKernel {
                      std::move(tensors));
   }
 
+  // The launches that `add` adds run `turns` times over.
+  absl::Status Repeat(uint32_t turns, absl::FunctionRef<absl::Status()> add);
+
   size_t scratch_bytes() const override { return scratch_bytes_; }
   absl::Status Run(KernelContext& context) override;
+  // For launches that read and write only constants and scratch memory.
+  absl::Status RunWithoutNode(Queue& queue, const Buffer* scratch);
 
  private:
   struct Launch {
     Owned<cl_kernel> kernel;
     size_t groups;
+    int group_size;
     std::vector<Place> tensors;
+  };
+  struct Loop {
+    uint32_t turns = 1;
+    std::vector<Launch> launches;
   };
 
   static int64_t GroupCount(Groups groups) { return groups.count; }
   int64_t GroupCount(Items items) const {
     return DivideRoundingUp(items.count, group_size());
   }
+  // `context` is null without a node.
+  absl::Status Enqueue(Queue& queue, const TensorView& scratch,
+                       KernelContext* context);
   absl::Status AddLaunch(KernelName name, size_t groups, ByteSpan parameters,
                          std::vector<Place> tensors);
 
   const Device& device_;
-  std::vector<Launch> launches_;
+  std::vector<Loop> loops_{1};
   size_t scratch_bytes_ = 0;
 };
 

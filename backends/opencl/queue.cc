@@ -26,11 +26,10 @@ absl::Status Queue::Download(const DeviceBuffer& from, size_t offset,
 
 absl::Status Queue::Finish() { return CL_CALL(clFinish, queue_.get()); }
 
-absl::Status Queue::Launch(cl_kernel kernel, size_t groups) {
-  const size_t local = device_->capabilities().group_size;
-  const size_t global = groups * local;
+absl::Status Queue::Launch(cl_kernel kernel, size_t groups, size_t group_size) {
+  const size_t global = groups * group_size;
   return CL_CALL(clEnqueueNDRangeKernel, queue_.get(), kernel, 1, nullptr,
-                 &global, &local, 0, nullptr, nullptr);
+                 &global, &group_size, 0, nullptr, nullptr);
 }
 
 }  // namespace assay::opencl

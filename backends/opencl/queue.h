@@ -28,7 +28,7 @@ class Queue : public DeviceQueue {
   absl::Status Finish() override;
 
   // Enqueues `groups` work-groups, with the arguments that `kernel` has now.
-  absl::Status Launch(cl_kernel kernel, size_t groups);
+  absl::Status Launch(cl_kernel kernel, size_t groups, size_t group_size);
 
  private:
   std::shared_ptr<const Device> device_;

@@ -29,10 +29,6 @@ constexpr int16_t (*kFixedTanh[])(int16_t) = {
     FixedTanh<0>, FixedTanh<1>, FixedTanh<2>, FixedTanh<3>,
     FixedTanh<4>, FixedTanh<5>, FixedTanh<6>};
 
-int16_t FixedLogistic(int16_t x) {
-  return gemmlowp::logistic(gemmlowp::FixedPoint<int16_t, 3>::FromRaw(x)).raw();
-}
-
 // Rounds toward 0.
 int16_t ToInt16(float steps) {
   return static_cast<int16_t>(
@@ -305,6 +301,14 @@ class NarrowLstm final : public IntegerLstm {
 };
 
 }  // namespace
+
+int16_t FixedLogistic(int16_t x) {
+  return gemmlowp::logistic(gemmlowp::FixedPoint<int16_t, 3>::FromRaw(x)).raw();
+}
+
+int16_t FixedTanhOf(int integer_bits, int16_t x) {
+  return kFixedTanh[integer_bits](x);
+}
 
 absl::Status RunIntegerLstm(const Direction& operands) {
   return operands.intermediate_count() == lstm::kWideIntermediates

@@ -91,6 +91,11 @@ T Saturate(int64_t value) {
 float Activate(Activation activation, float x);
 inline float Logistic(float x) { return 1 / (1 + std::exp(-x)); }
 
+// The functions of an int8 LSTM, in steps of 2^-15. The input has 3 integer
+// bits, or as many as stated, up to 6.
+int16_t FixedLogistic(int16_t x);
+int16_t FixedTanhOf(int integer_bits, int16_t x);
+
 // Defined in lstm.cc, integer_lstm.cc and basic_lstm.cc.
 absl::Status RunLstm(KernelContext& context);
 absl::Status RunIntegerLstm(const Direction& operands);

@@ -190,7 +190,9 @@ class StagePlanner {
       step.kernel = *std::move(kernel);
       PlaceScratch(step);
     }
+    const bool on_device = step.on_device;
     stage_.steps.push_back(std::move(step));
+    if (on_device) WriteBackVariables(node);
     return absl::OkStatus();
   }
 
@@ -201,6 +203,14 @@ class StagePlanner {
         continue;
       step.computed.emplace_back(&views[i], RootOf(ids[i]));
       read_.insert(RootOf(ids[i]));
+    }
+  }
+
+  // A kernel may write a variable, whose home between stages is the host.
+  void WriteBackVariables(const Node& node) {
+    for (const TensorId id : node.inputs) {
+      if (id != kNoTensor && subgraph_.tensors[RootOf(id)].is_variable())
+        AddTransfer(Step::Action::kDownload, RootOf(id), homes_[RootOf(id)]);
     }
   }
 

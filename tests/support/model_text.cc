@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <map>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/ascii.h"
@@ -62,7 +63,7 @@ class ModelWriter {
   void AddLine(const std::string& line) {
     static const RE2 kOutput(R"(output (.*))");
     static const RE2 kTensor(
-        R"((?:(input|const) )?(\w+) (\w+)(?:\[(.*?)\])?(?: q\((.*?)\))?(?: = (.*))?)");
+        R"((?:(input|const|variable|intermediate) )?(\w+) (\w+)(?:\[(.*?)\])?(?: q\((.*?)\))?(?: = (.*))?)");
     std::string role, name, type, shape, quantization, value;
     if (RE2::FullMatch(line, kOutput, &name)) {
       for (const std::string& output : Split(name, ','))
@@ -83,8 +84,10 @@ class ModelWriter {
         "{name:\"", name, "\",type:", TypeCode(array.dtype),
         ",shape:", JsonList(array.dims), ",shape_signature:", signature,
         ",buffer:", role == "const" ? AddBuffer(array, value) : 0,
+        role == "variable" ? ",variable:true" : "",
         quantization.empty() ? "" : QuantizationJson(quantization), "}"));
     if (role == "input") inputs_.push_back(id);
+    if (role == "intermediate") intermediates_.push_back(id);
     if (role.empty()) AddOperator(value, id);
   }
 
@@ -131,7 +134,8 @@ class ModelWriter {
       inputs.push_back(Find(operand));
     operators_.push_back(absl::StrCat(
         "{code_index:", codes_.size(), ",inputs:", JsonList(inputs),
-        ",outputs:[", output, "]",
+        ",outputs:[", output,
+        "],intermediates:", JsonList(std::exchange(intermediates_, {})),
         tag.empty() ? ""
                     : absl::StrCat(",options_type:", tag, ",options:", options),
         "}"));
@@ -145,6 +149,7 @@ class ModelWriter {
   Strings buffers_ = {"{}"};
   std::vector<int> inputs_;
   std::vector<int> outputs_;
+  std::vector<int> intermediates_;
 };
 
 }  // namespace
@@ -152,7 +157,10 @@ class ModelWriter {
 std::string TfliteFromText(const std::string& text) {
   ModelWriter writer;
   for (const std::string& line : Split(text, '\n')) writer.AddLine(line);
-  const absl::StatusOr<Blob> schema = Blob::Open(ASSAY_TFLITE_SCHEMA);
+  // The variable is for a test that runs away from the checkout.
+  const char* moved = std::getenv("ASSAY_TFLITE_SCHEMA");
+  const absl::StatusOr<Blob> schema =
+      Blob::Open(moved != nullptr ? moved : ASSAY_TFLITE_SCHEMA);
   Require(schema.ok(), schema.status().ToString());
   flatbuffers::Parser parser;
   const bool parsed =

@@ -17,7 +17,8 @@ namespace assay::test {
 // -1 is open, a result's shape may be left out, and `_` is an absent operand.
 // `random` is seeded: integers cover their type, or [-1000, 1000] from 32 bits
 // up, and floats [-1, 1]. Options are a tag and a table of tflite.fbs. Aborts
-// on a mistake in the text.
+// on a mistake in the text. A `variable` is declared as an input is, and so is
+// an `intermediate`, which belongs to the next operator.
 std::string TfliteFromText(const std::string& text);
 
 }  // namespace assay::test

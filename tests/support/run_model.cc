@@ -29,6 +29,8 @@ Array Decode(const TensorData& tensor) {
   return array;
 }
 
+}  // namespace
+
 void ExpectClose(const Array& got, const Array& want, double tolerance) {
   ASSERT_EQ(got.dims, want.dims);
   if (kFloatTypes.contains(want.dtype)) {
@@ -45,8 +47,6 @@ void ExpectClose(const Array& got, const Array& want, double tolerance) {
     ASSERT_NEAR(got.values[i], want.values[i], tolerance) << "element " << i;
   }
 }
-
-}  // namespace
 
 std::string Encode(const Array& array) {
   std::string bytes;

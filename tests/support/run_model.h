@@ -51,6 +51,9 @@ absl::StatusOr<Outcome> RunModel(std::shared_ptr<const ValidatedModel> model,
                                  const std::vector<Array>& inputs,
                                  BackendChain preferred = {}, int threads = 1);
 
+// For floats, `tolerance` is relative to the largest of `want`.
+void ExpectClose(const Array& got, const Array& want, double tolerance);
+
 // Runs `text` on random inputs, and expects that `backend` does all of the work
 // itself and that each element is within `tolerance` of the reference's. For
 // float outputs that is relative to the largest of them.

@@ -11,10 +11,6 @@ namespace assay::opencl {
 enum {
   // The elements in a vector.
   kLanes = 4,
-  // The output pixels that one work-item of a convolution keeps in registers.
-  kPixelBlock = 4,
-  // The weight vectors that a matrix-vector product reads side by side.
-  kColumnBlock = 8,
   // Of an operator that steps through its operands by strides.
   kMaxAxes = 6,
 };
@@ -44,35 +40,6 @@ struct Sweep {
   unsigned stride;
   unsigned dilation;
   unsigned pad;
-};
-
-// Weights lie as [tap][depth][vectors], and each group has whole vectors.
-struct ConvParameters {
-  struct Sweep y;
-  struct Sweep x;
-  // Of the whole output, over all batches.
-  unsigned pixels;
-  unsigned input_channels;
-  unsigned output_channels;
-  // The input and output channels of one group.
-  unsigned depth;
-  unsigned group_channels;
-  unsigned group_vectors;
-  unsigned vectors;
-  int input_zero_point;
-  int weight_zero_point;
-  struct OutputRange output;
-};
-
-// What turns the sum of one output channel into its result.
-struct FloatChannel {
-  float bias;
-  // Of integer weights.
-  float scale;
-};
-struct IntegerChannel {
-  int bias;
-  struct FixedMultiplier multiplier;
 };
 
 // The float input of a hybrid layer, as rows that are quantized one by one.

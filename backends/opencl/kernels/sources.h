@@ -9,13 +9,21 @@ namespace assay::opencl::source {
 extern const char kParameters[];
 extern const char kCommon[];
 
-extern const char kConvolution[];
 extern const char kElementwise[];
 extern const char kMovement[];
 extern const char kPooling[];
 extern const char kReduction[];
 extern const char kRowQuantization[];
 extern const char kSoftmax[];
+
+// Of the operators that multiply matrices. The first two go before the others.
+extern const char kLayerParameters[];
+extern const char kLayerFunction[];
+extern const char kAttention[];
+extern const char kProduct[];
+extern const char kProductTiles[];
+extern const char kProductVectors[];
+extern const char kRecurrent[];
 
 }  // namespace assay::opencl::source
 

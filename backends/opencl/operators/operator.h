@@ -13,7 +13,7 @@
 namespace assay::opencl {
 
 // Holds a node's programs and constants, and adds the launches for one set of
-// shapes to a plan. Several threads may call it at once. The output is not
+// shapes to a plan. Several threads may call it at once. Some output is not
 // empty, and every tensor has fewer than 2^31 elements.
 using Planner = std::function<absl::Status(const Operands&, Plan&)>;
 
@@ -23,7 +23,11 @@ struct OperatorEntry {
   absl::StatusOr<Planner> (*compile)(const NodeView&, Device&);
 };
 
-std::span<const OperatorEntry> LayerOperators();
+std::span<const OperatorEntry> ConvolutionOperators();
+std::span<const OperatorEntry> MatrixOperators();
+std::span<const OperatorEntry> AttentionOperators();
+std::span<const OperatorEntry> GatedRecurrentOperators();
+std::span<const OperatorEntry> StatefulRecurrentOperators();
 std::span<const OperatorEntry> PoolingOperators();
 std::span<const OperatorEntry> SoftmaxOperators();
 std::span<const OperatorEntry> BinaryOperators();

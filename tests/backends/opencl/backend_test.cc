@@ -129,11 +129,11 @@ TEST_F(BackendTest, OnlyWhatTheHostNeedsCrossesOver) {
   EXPECT_EQ(backend->transfers().downloads, 2);
 }
 
-TEST_F(BackendTest, ComputedWeightsFallBack) {
+TEST_F(BackendTest, ALayerWithoutAKernelFallsBack) {
   const Outcome outcome = RunAndCompare(R"(
-    input x float32[2,3]
-    input w float32[4,3]
-    y float32 = FULLY_CONNECTED(x, w, _) FullyConnected{}
+    input x int16[2,3] q(0.001,0)
+    input w int8[4,3] q(0.01,0)
+    y int16 q(0.01,0) = FULLY_CONNECTED(x, w, _) FullyConnected{}
     output y)",
                                         OpenCl());
   EXPECT_EQ(outcome.on(BackendKind::kOpenCl).operations, 0);
