@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 #include <cstdint>
+#include <cstdlib>
 #include <functional>
 #include <iostream>
 #include <string>
@@ -9,6 +10,7 @@
 #include <vector>
 
 #include "absl/strings/str_join.h"
+#include "backends/opencl/opencl_backend.h"
 #include "backends/pool/worker_main.h"
 #include "base/text.h"
 #include "client/cli/commands/commands.h"
@@ -47,6 +49,7 @@ class CommandLine {
     AddDevices();
     AddExplain();
     AddBench();
+    AddTune();
     // Set last, since a command would inherit it.
     app_.footer(kOverview);
   }
@@ -147,6 +150,14 @@ class CommandLine {
     }
   }
 
+  static void AddFloat16(CLI::App& command) {
+    command
+        .add_flag_callback(
+            "--opencl-float16", [] { setenv(kFloat16Variable, "1", 1); },
+            "Let OpenCL layers round their weights and products to float16")
+        ->check(NotWithServer(command));
+  }
+
   void AddRequest(CLI::App& command, RequestFlags& flags, const char* model) {
     command.add_option("MODEL", flags.model, model)->required()->type_name("");
     command
@@ -192,6 +203,7 @@ class CommandLine {
     command.add_option("--http", serve_.http, "HTTP")->type_name("ADDR");
     command.add_option("--metrics", serve_.metrics, "Prometheus metrics")
         ->type_name("ADDR");
+    AddFloat16(command);
     AddLimits(command);
   }
 
@@ -239,6 +251,7 @@ class CommandLine {
     AddFormat(command);
     AddServer(command);
     AddThreads(command, "By default, all cores")->check(NotWithServer(command));
+    AddFloat16(command);
     AddLimits(command);
   }
 
@@ -327,8 +340,18 @@ class CommandLine {
                      "Also time each operator, in as many more runs");
     command.add_flag("--cpu-time", bench_.cpu_time,
                      "Count only the time that the calling thread has a core");
+    AddFloat16(command);
     AddFormat(command);
     AddLimits(command);
+  }
+
+  void AddTune() {
+    AddCommand(app_, "tune", "Measure and store tile sizes for OpenCL devices",
+               "  assay tune\n"
+               "  assay tune opencl:1",
+               [this] { return TuneCommand(tuned_device_); })
+        .add_option("DEVICE", tuned_device_, "By default, all of them")
+        ->type_name("");
   }
 
   CLI::App app_{"Validates and runs TFLite and ONNX models.", "assay"};
@@ -341,6 +364,7 @@ class CommandLine {
   ModelsFlags models_;
   ExplainFlags explain_;
   BenchFlags bench_;
+  std::string tuned_device_;
 };
 
 }  // namespace

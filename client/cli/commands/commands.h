@@ -17,6 +17,8 @@ Outcome ListCommand(const ModelsFlags& flags, const CommonFlags& common);
 Outcome ShowCommand(const ModelsFlags& flags, const CommonFlags& common);
 Outcome DeleteCommand(const ModelsFlags& flags, const CommonFlags& common);
 Outcome DevicesCommand(const CommonFlags& common);
+// For all OpenCL devices if `device_id` is empty.
+Outcome TuneCommand(const std::string& device_id);
 Outcome ExplainCommand(const ExplainFlags& flags, const CommonFlags& common);
 
 // Prints the error, if there is one.
