@@ -40,11 +40,16 @@ class Features:
     channels: int
 
 
+def normal(random: np.random.Generator, shape: tuple[int, ...], period: int | None) -> Array:
+    """With a `period`, the numbers repeat, so that a file of them compresses well."""
+    return np.resize(random.standard_normal(period or shape, np.float32), shape)
+
+
 class Layers:
     """Draws weights whose scale keeps activations from fading or growing with depth."""
 
-    def __init__(self, writer: Writer) -> None:
-        self._writer = writer
+    def __init__(self, writer: Writer, period: int | None = None) -> None:
+        self._writer, self._period = writer, period
         self._random = np.random.default_rng(0)
 
     def image(self) -> Features:
@@ -76,7 +81,7 @@ class Layers:
 
     def _draw(self, shape: tuple[int, ...], gain: float) -> tuple[Array, Array]:
         deviation = np.float32(np.sqrt(gain / np.prod(shape[1:])))
-        weights = self._random.standard_normal(shape, np.float32) * deviation
+        weights = normal(self._random, shape, self._period) * deviation
         return weights, self._random.standard_normal(shape[0], np.float32) / 10
 
 

@@ -69,12 +69,18 @@ class _Calibration:
         return next(self._feeds, None)
 
 
+def float_model(network: Network, period: int | None = None) -> onnx.ModelProto:
+    writer = _Writer()
+    network(Layers(writer, period))
+    model: onnx.ModelProto = writer.graph.model(OPSET)
+    return model
+
+
 def write(network: Network, quantized: bool, folder: Path) -> None:
-    writer, image = _Writer(), np.ascontiguousarray(sample_image().transpose(0, 3, 1, 2))
-    network(Layers(writer))
+    image = np.ascontiguousarray(sample_image().transpose(0, 3, 1, 2))
     np.save(folder / "input_0.npy", image)
     path = folder / "model.onnx"
-    onnx.save(writer.graph.model(OPSET), path)
+    onnx.save(float_model(network), path)
     if quantized:
         # Unsigned activations by signed weights is the form that ONNX Runtime is fastest on.
         quantization.quantize_static(
