@@ -11,6 +11,7 @@
 #include "backends/cpu/staging.h"
 #include "backends/cpu/tiled_product.h"
 #include "backends/cpu/tuned_kernel.h"
+#include "backends/reference/layer_parameters.h"
 
 namespace assay::cpu {
 namespace {
@@ -38,11 +39,14 @@ class GemmLayer {
     // The tasks that share one tile, and the panels of each.
     int64_t parts;
     int64_t panels_in_part;
+    int64_t pixels;
+    bool streams_images;
   };
 
   GemmLayer(const NodeView& node, const Weights& weights, Target target)
       : target_(target),
         weights_(weights),
+        has_residual_(reference::HasResidual(node)),
         arithmetic_(MakeArithmetic(node, weights, target)),
         filter_(target, weights, arithmetic_->traits(),
                 JoinsTaps(node, weights)) {}
@@ -72,7 +76,13 @@ class GemmLayer {
                 TiledProduct(window, filter_, operands.input(kLayerInput).dtype,
                              TilePixels(window), splits_filter ? 1 : threads),
             .parts = DivideUp(panels, panels_in_part),
-            .panels_in_part = panels_in_part};
+            .panels_in_part = panels_in_part,
+            .pixels = window.output_pixels(),
+            .streams_images = weights_.is_float() &&
+                              filter_.bytes() <= kCachedBytes &&
+                              operands.input(kLayerInput).byte_size() +
+                                      operands.output().byte_size() >
+                                  kCachedBytes};
   }
 
   absl::Status Run(const Plan& plan, KernelContext& context) const {
@@ -102,6 +112,21 @@ class GemmLayer {
                         : kLeastPixelsOfLargeFilter);
   }
 
+  // Once the first tile has brought the weights into the cache, it is large
+  // float images that come from afar.
+  Upcoming UpcomingAfter(const Plan& plan, const Tile& tile,
+                         const Operands& operands) const {
+    if (tile.first_pixel == 0 || !plan.streams_images) return {};
+    const int64_t pixels = tile.rows * tile.columns;
+    const auto next = [&](const TensorView& tensor) {
+      return PartsOf(tensor, tile.first_pixel + pixels, pixels, plan.pixels);
+    };
+    const ByteSpan input = next(operands.input(kLayerInput));
+    const ByteSpan output = next(operands.output());
+    if (has_residual_) return {next(operands.input(kLayerResidual)), output};
+    return InHalves(input.size() > output.size() ? input : output);
+  }
+
   void RunTile(const Plan& plan, const Tile& tile,
                std::span<const Panel> panels,
                const KernelContext& context) const {
@@ -122,7 +147,8 @@ class GemmLayer {
       filter_.Multiply(
           panels,
           {staging.Stage(target_, input.data, input.encoding, tile, memory),
-           std::span(plan.product.rows).first(block.rows), plan.product.runs},
+           std::span(plan.product.rows).first(block.rows), plan.product.runs,
+           UpcomingAfter(plan, tile, context)},
           arithmetic_->StoreFor(context, block, sums, plane));
     }
     arithmetic_->Finish(context, block, sums);
@@ -130,6 +156,7 @@ class GemmLayer {
 
   Target target_;
   Weights weights_;
+  bool has_residual_;
   std::unique_ptr<const Arithmetic> arithmetic_;
   PackedFilter filter_;
 };

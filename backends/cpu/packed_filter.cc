@@ -7,6 +7,19 @@
 
 namespace assay::cpu {
 
+ByteSpan PartsOf(const TensorView& tensor, int64_t first, int64_t count,
+                 int64_t total) {
+  const auto size = static_cast<int64_t>(tensor.byte_size());
+  const double part_bytes =
+      static_cast<double>(size) / static_cast<double>(total);
+  const auto offset = [&](int64_t part) {
+    return std::min(size, static_cast<int64_t>(part * part_bytes));
+  };
+  const int64_t begin = offset(first);
+  return {tensor.data + begin,
+          static_cast<size_t>(offset(first + count) - begin)};
+}
+
 PackedFilter::PackedFilter(Target target, const Weights& weights,
                            const Arithmetic::Traits& traits, bool joins_taps)
     : target_(target),
@@ -90,6 +103,23 @@ void PackedFilter::Pack(const Weights& weights, const Panel& panel,
   }
 }
 
+Upcoming PackedFilter::UpcomingFor(const Panel& panel,
+                                   std::span<const Panel> panels,
+                                   const Input& input) const {
+  if (!input.upcoming[0].empty()) {
+    const auto share_of = [&](ByteSpan all) {
+      const size_t size = all.size() / panels.size();
+      return all.subspan((&panel - panels.data()) * size, size);
+    };
+    return {share_of(input.upcoming[0]), share_of(input.upcoming[1])};
+  }
+  if (&panel == &panels_.back()) return {};
+  const Panel& next = (&panel)[1];
+  return InHalves(
+      {data_.as() + next.weights_offset,
+       static_cast<size_t>(runs_ * run_words_ * next.width * kWordBytes)});
+}
+
 void PackedFilter::Multiply(std::span<const Panel> panels, const Input& input,
                             const SumStore& store) const {
   for (const Panel& panel : panels) {
@@ -103,9 +133,7 @@ void PackedFilter::Multiply(std::span<const Panel> panels, const Input& input,
         .biases = data,
         .weights = data + panel.width * kWordBytes,
         .weights_stride = panel.width,
-        .next_weights = &panel == &panels_.back()
-                            ? nullptr
-                            : data_.as() + (&panel + 1)->weights_offset,
+        .upcoming = UpcomingFor(panel, panels, input),
         .store =
             store.From(0, panel.first_column - panels.front().first_column)};
     has_dense_columns_ ? DotProducts(target_, task)

@@ -13,6 +13,14 @@
 
 namespace assay::cpu {
 
+// So much stays in the second-level cache.
+inline constexpr int64_t kCachedBytes = 640 << 10;
+
+// What goes with `count` of a tensor's `total` equal parts from `first` on, as
+// far as there are any.
+ByteSpan PartsOf(const TensorView& tensor, int64_t first, int64_t count,
+                 int64_t total);
+
 // A few output channels of one group.
 struct Panel {
   int64_t first_column;
@@ -52,12 +60,16 @@ class PackedFilter {
     const std::byte* data;
     std::span<const int64_t> rows;
     std::span<const int64_t> runs;
+    // If it is empty, each panel fetches the next instead.
+    Upcoming upcoming;
   };
   // `store` starts at the first column of `panels`, which are part of panels().
   void Multiply(std::span<const Panel> panels, const Input& input,
                 const SumStore& store) const;
 
  private:
+  Upcoming UpcomingFor(const Panel& panel, std::span<const Panel> panels,
+                       const Input& input) const;
   template <typename Element>
   void Pack(const Weights& weights, const Panel& panel, int32_t input_offset);
 

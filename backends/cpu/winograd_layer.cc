@@ -22,8 +22,6 @@ constexpr int64_t kLine = kTensorAlignment / sizeof(float);
 
 // The outputs whose products are computed and transformed together.
 constexpr int64_t kSliceOutputs = 64;
-// Weights of this size stay in the second-level cache.
-constexpr int64_t kCachedFilterBytes = 768 << 10;
 
 // What `tap` adds to `point` along one axis. The points are those of
 // simd/winograd.cc.
@@ -101,6 +99,7 @@ class WinogradLayer {
     int64_t down;
     int64_t across;
     int64_t slices_in_task;
+    bool has_large_filter;
     // The offset of each of a tile's patches.
     std::vector<int64_t> rows;
   };
@@ -133,7 +132,8 @@ class WinogradLayer {
     const int64_t slices = std::ssize(slices_);
     plan.threads =
         ThreadsFor(slices_[0].work() * slices * patches, available_threads);
-    const bool is_large = slices_[0].bytes() * slices > kCachedFilterBytes;
+    const bool is_large = slices_[0].bytes() * slices > kCachedBytes;
+    plan.has_large_filter = is_large;
     const int64_t most =
         is_large
             ? kPatchesOfLargeFilter
@@ -187,6 +187,17 @@ class WinogradLayer {
       corner = {corner.image + 1, 0, 0};
   }
 
+  // The rows of input and output that the next row of patches starts on. The
+  // first tile fetches weights instead, as all do if those leave the cache.
+  static Upcoming UpcomingAfter(const Plan& plan, int64_t first,
+                                int64_t patches, const Operands& operands) {
+    if (first == 0 || plan.has_large_filter) return {};
+    const int64_t total = plan.window.batch * plan.down * plan.across;
+    return {PartsOf(operands.input(kLayerInput), first + patches + plan.across,
+                    patches, total),
+            PartsOf(operands.output(), first + plan.across, patches, total)};
+  }
+
   void RunTile(const Plan& plan, int64_t first, int64_t patches,
                int64_t first_slice, const KernelContext& context) const {
     constexpr int64_t kOneRun[] = {0};
@@ -207,7 +218,9 @@ class WinogradLayer {
     for (int64_t slice = first_slice; slice < end; ++slice) {
       slices_[slice].Multiply(
           slices_[slice].panels(),
-          {memory, std::span(plan.rows).first(patches), kOneRun},
+          {memory, std::span(plan.rows).first(patches), kOneRun,
+           slice == 0 ? UpcomingAfter(plan, first, patches, context)
+                      : Upcoming()},
           {products, output_stride_});
       corner = start;
       for (int64_t i = 0; i < patches; ++i, Advance(plan.window, corner)) {
@@ -285,7 +298,7 @@ double CostOf(const Weights& weights, int64_t points, double patches,
   constexpr double kFetchCost = 9;
   const double filter = static_cast<double>(points) * weights.channels *
                         RoundUp(weights.outputs, kLine / 2);
-  const bool is_cached = filter * kWordBytes <= kCachedFilterBytes;
+  const bool is_cached = filter * kWordBytes <= kCachedBytes;
   const double products =
       filter * (is_cached ? patches : std::max(patches, kFetchCost));
   const int64_t transformed =

@@ -98,22 +98,26 @@ class Tile {
   hn::Vec<Last> last_[kRows];
 };
 
-// Walks through the next panel while this one is multiplied, at a pace that
-// spreads the wait for memory over all tiles. Memory serves its two halves at
-// once faster than one after the other.
+// Walks through a task's `upcoming`, a step for each word that a tile
+// multiplies.
 struct Lookahead {
   HWY_INLINE void Step() {
-    for (const uintptr_t line : {address, address + half}) {
-      __builtin_prefetch(reinterpret_cast<const void*>(line), /*rw=*/0,
+    ASSAY_UNROLLED
+    for (int i = 0; i < 2; ++i) {
+      __builtin_prefetch(reinterpret_cast<const void*>(addresses[i]), /*rw=*/0,
                          /*locality=*/2);
+      addresses[i] += pace;
     }
-    address += pace;
   }
 
-  uintptr_t address;
-  int64_t half;
+  uintptr_t addresses[2];
   int64_t pace;
 };
+
+// Narrower tiles have no loads to spare.
+constexpr bool LooksAhead(int vectors, bool ends_in_half) {
+  return vectors > 1 && !ends_in_half;
+}
 
 template <int kRows, int kVectors>
 HWY_INLINE void PrefetchFloats(const float* from, int64_t stride) {
@@ -160,7 +164,7 @@ HWY_INLINE void MultiplyTile(const GemmTask& task, int64_t first_row,
       asm("" : "+r"(at));
       tile.Add(rows, at, weights);
       weights += task.weights_stride;
-      if constexpr (kVectors == kMaxVectors) lookahead.Step();
+      if constexpr (LooksAhead(kVectors, kEndsInHalf)) lookahead.Step();
     } while ((at += kWordBytes) != end);
   } while (++run != task.runs.data() + task.runs.size());
   tile.Store(store, {.row = first_row, .rows = kRows, .columns = task.columns});
@@ -190,16 +194,19 @@ HWY_NOINLINE void MultiplyRows(const GemmTask& shared_task, int64_t row,
   }
 }
 
-Lookahead LookaheadOf(const GemmTask& task) {
-  const int64_t tiles =
-      hwy::DivCeil(std::ssize(task.rows), RowsFor(kMaxVectors));
+Lookahead LookaheadOf(const GemmTask& task, int rows_in_tile) {
+  const int64_t tiles = hwy::DivCeil(std::ssize(task.rows), rows_in_tile);
+  const auto& [first, second] = task.upcoming;
+  const auto address = [](const void* data) {
+    return reinterpret_cast<uintptr_t>(data);
+  };
   // A single tile reads its weights as fast as they come.
-  if (task.next_weights == nullptr || tiles < 2)
-    return {reinterpret_cast<uintptr_t>(task.weights)};
-  const int64_t half_row = task.weights_stride * kWordBytes / 2;
-  return {.address = reinterpret_cast<uintptr_t>(task.next_weights),
-          .half = half_row * task.run_words * std::ssize(task.runs),
-          .pace = hwy::DivCeil(half_row, tiles)};
+  if (first.empty() || tiles < 2)
+    return {{address(task.weights), address(task.weights)}};
+  const int64_t pace = hwy::DivCeil(
+      std::ssize(first), tiles * std::ssize(task.runs) * task.run_words);
+  return {{address(first.data()), address(second.data())},
+          HWY_MIN(pace, kCacheLine)};
 }
 
 // Only the narrowest panels end in half a vector, where it saves the most.
@@ -221,7 +228,9 @@ void MultiplyPanel(const GemmTask& task) {
     }
   }
   MultiplyRows<Product, kVectors, false>(
-      task, 0, kVectors == kMaxVectors ? LookaheadOf(task) : Lookahead());
+      task, 0,
+      LooksAhead(kVectors, false) ? LookaheadOf(task, RowsFor(kVectors))
+                                  : Lookahead());
 }
 
 int64_t MaxColumns() { return kMaxVectors * kLanes; }

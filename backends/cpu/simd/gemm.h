@@ -1,12 +1,14 @@
 #ifndef ASSAY_BACKENDS_CPU_SIMD_GEMM_H_
 #define ASSAY_BACKENDS_CPU_SIMD_GEMM_H_
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 
 #include "backends/cpu/simd/sum_store.h"
 #include "backends/cpu/simd/target.h"
+#include "base/bytes.h"
 
 namespace assay::cpu {
 
@@ -29,6 +31,14 @@ constexpr int64_t ElementsInWord(Word word) {
   return kWordBytes / ElementBytes(word);
 }
 
+// Memory that is needed soon, and is fetched at an even pace while a product is
+// computed. Two streams of about one size come faster than one of both.
+using Upcoming = std::array<ByteSpan, 2>;
+
+inline Upcoming InHalves(ByteSpan bytes) {
+  return {bytes.first(bytes.size() / 2), bytes.subspan(bytes.size() / 2)};
+}
+
 // Some rows of input times a few columns of weights. A row is a list of runs of
 // words, which lets a convolution read its windows where they lie.
 struct GemmTask {
@@ -46,8 +56,7 @@ struct GemmTask {
   // A row for each word of an input row, `weights_stride` words apart.
   const void* weights;
   int64_t weights_stride;
-  // The next task's weights, if they should be fetched from memory meanwhile.
-  const void* next_weights = nullptr;
+  Upcoming upcoming;
 
   // The sums are float for Word::kFloat, and otherwise int32.
   SumStore store;
