@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <span>
+#include <vector>
 
 #include "backends/cpu/arithmetic.h"
 #include "backends/cpu/layers.h"
@@ -63,11 +64,12 @@ class GemmLayer {
     }
     const int threads =
         ThreadsFor(filter_.work() * window.output_pixels(), available_threads);
-    // Threads split the larger operand, and each reads all of the other.
     const int64_t panels = std::ssize(filter_.panels());
+    const int64_t image_bytes =
+        static_cast<int64_t>(operands.input(kLayerInput).byte_size() +
+                             operands.output().byte_size());
     const bool splits_filter =
-        panels >= threads &&
-        filter_.bytes() > window.input_pixels() * PixelBytes(window);
+        SplitsFilter(window.output_pixels(), image_bytes, threads);
     const int64_t panels_in_part =
         EqualPart(panels, kMaxPanelsInTask, splits_filter ? threads : 1);
 
@@ -80,9 +82,7 @@ class GemmLayer {
             .pixels = window.output_pixels(),
             .streams_images = weights_.is_float() &&
                               filter_.bytes() <= kCachedBytes &&
-                              operands.input(kLayerInput).byte_size() +
-                                      operands.output().byte_size() >
-                                  kCachedBytes};
+                              image_bytes > kCachedBytes};
   }
 
   absl::Status Run(const Plan& plan, KernelContext& context) const {
@@ -100,6 +100,19 @@ class GemmLayer {
   }
 
  private:
+  // Threads split either the pixels or the filter, and each reads all of the
+  // other. With the pixels, each also finds what it wrote in the layer before.
+  bool SplitsFilter(int64_t pixels, int64_t image_bytes, int threads) const {
+    constexpr int64_t kFewPixels = 12;
+    const std::vector<Panel>& panels = filter_.panels();
+    if (std::ssize(panels) < threads) return false;
+    const int64_t largest_share =
+        DivideUp(std::ssize(panels), threads) * panels[0].columns;
+    const bool is_even = 8 * largest_share * threads <= 9 * weights_.outputs;
+    return pixels < kFewPixels * threads ||
+           (is_even && filter_.bytes() > image_bytes);
+  }
+
   int64_t PixelBytes(const Window& window) const {
     return window.channels * ElementBytes(filter_.word());
   }
