@@ -124,6 +124,14 @@ class Kernel {
   // Of `operands`, only constants have data.
   virtual absl::StatusOr<std::unique_ptr<BoundKernel>> Bind(
       const Operands& operands) const = 0;
+
+  // The size of its own copy of a layer's weights. If that is not 0, it never
+  // reads the data of that operand again.
+  int64_t packed_bytes() const { return packed_bytes_; }
+  void set_packed_bytes(int64_t bytes) { packed_bytes_ = bytes; }
+
+ private:
+  int64_t packed_bytes_ = 0;
 };
 
 }  // namespace assay

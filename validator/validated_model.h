@@ -25,6 +25,10 @@ class ValidatedModel {
   const Graph& graph() const { return graph_; }
   // The least memory that any run of the main graph needs for its tensors.
   int64_t least_activation_bytes() const { return least_activation_bytes_; }
+  // See Blob::ReleasePages().
+  void ReleasePages() const {
+    for (const ModelFile& file : files_) file.contents.ReleasePages();
+  }
 
  private:
   friend class ValidationPipeline;

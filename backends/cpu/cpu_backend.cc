@@ -8,7 +8,9 @@
 
 #include "absl/strings/ascii.h"
 #include "backends/cpu/families.h"
+#include "backends/cpu/memory.h"
 #include "backends/thread_pool.h"
+#include "validator/ir/attributes/weighted_layer.h"
 
 namespace assay {
 namespace cpu {
@@ -59,7 +61,11 @@ class CpuBackend final : public Backend {
   absl::StatusOr<std::unique_ptr<Kernel>> Compile(
       const NodeView& node) const override {
     ASSIGN_OR_RETURN(const KernelEntry* entry, Find(node));
-    return entry->compile(node, target_);
+    const int64_t before = AlignedBytes::LastingTotal();
+    std::unique_ptr<Kernel> kernel = entry->compile(node, target_);
+    if (HasWeights(node.kind()))
+      kernel->set_packed_bytes(AlignedBytes::LastingTotal() - before);
+    return kernel;
   }
 
  private:

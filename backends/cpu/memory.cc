@@ -13,6 +13,8 @@ namespace {
 
 constexpr int64_t kHugePage = 2 << 20;
 
+thread_local int64_t lasting_total = 0;
+
 std::shared_ptr<std::byte> Allocate(int64_t size, size_t alignment) {
   const std::align_val_t boundary{alignment};
   return {new (boundary) std::byte[size],
@@ -53,7 +55,10 @@ AlignedBytes::AlignedBytes(int64_t size)
   std::fill_n(as(), size, std::byte{0});
 }
 
+int64_t AlignedBytes::LastingTotal() { return lasting_total; }
+
 AlignedBytes AlignedBytes::Lasting(int64_t size) {
+  lasting_total += size;
   if (size < kHugePage / 8) return AlignedBytes(size);
   static auto& pages = *new HugePages;
   AlignedBytes bytes;

@@ -21,6 +21,8 @@ class AlignedBytes {
   // For weights, which stream through the processor faster in huge pages. Large
   // ones that are made in a row share those, and are freed together.
   static AlignedBytes Lasting(int64_t size);
+  // The sum of the sizes that this thread has passed to Lasting().
+  static int64_t LastingTotal();
 
   int64_t size() const { return size_; }
   template <typename T = std::byte>

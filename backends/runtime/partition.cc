@@ -9,6 +9,7 @@
 #include "backends/transforms/transform.h"
 #include "base/saturating.h"
 #include "base/text.h"
+#include "validator/ir/attributes/weighted_layer.h"
 #include "validator/ir/liveness.h"
 #include "validator/ir/reach.h"
 #include "validator/passes/variables.h"
@@ -55,32 +56,35 @@ class ShapeArithmetic {
 // operators all share one large constant could ask for any amount of memory.
 class PackingAllowance {
  public:
-  // Packing makes weights up to 4 times larger, and half is left for folded
-  // constants.
+  // Packing makes weights up to 4 times larger.
   explicit PackingAllowance(const Limits& limits)
-      : room_(limits.max_memory_bytes / 8) {}
+      : room_(MostPackedBytes(limits)), room_for_repeats_(room_ / 4) {}
 
   bool Admit(const NodeView& node) {
+    int64_t weights = 0;
     int64_t repeated = 0;
     for (int i = 0; i < node.input_count(); ++i) {
       if (!node.has_input(i) || !node.input(i).is_constant()) continue;
       const Tensor& tensor = node.input(i);
+      const int64_t bytes =
+          ByteSize(tensor.dtype, tensor.shape.ElementCount().value());
+      if (HasWeights(node.kind()) && i == kLayerWeights) weights = bytes;
       // A folded constant has no data yet.
       const void* identity = tensor.data.empty()
                                  ? static_cast<const void*>(&tensor)
                                  : tensor.data.data();
-      if (seen_.insert(identity).second) continue;
-      repeated = SaturatingAdd(
-          repeated,
-          ByteSize(tensor.dtype, tensor.shape.ElementCount().value()));
+      if (!seen_.insert(identity).second)
+        repeated = SaturatingAdd(repeated, bytes);
     }
-    if (repeated > room_) return false;
-    room_ -= repeated;
+    if (weights > room_ || repeated > room_for_repeats_) return false;
+    room_ -= weights;
+    room_for_repeats_ -= repeated;
     return true;
   }
 
  private:
   int64_t room_;
+  int64_t room_for_repeats_;
   absl::flat_hash_set<const void*> seen_;
 };
 
@@ -156,7 +160,7 @@ class Partitioner {
     if (!worth_tuning || backends_.size() == 1) return &reference;
     if (!packing_.Admit(node)) {
       AddFallback(node.node(),
-                  "one more copy of its shared weights would take too much "
+                  "one more copy of its weights would take too much "
                   "of --max-memory-bytes",
                   reference);
       return &reference;

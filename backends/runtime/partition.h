@@ -16,6 +16,12 @@ namespace assay {
 // Kernels rely on this, whatever a format allows.
 inline constexpr int64_t kMaxRunElements = INT32_MAX;
 
+// What tuned kernels may take for their own copies of weights. The other half
+// is for the constants that transforms compute.
+inline int64_t MostPackedBytes(const Limits& limits) {
+  return limits.max_memory_bytes / 2;
+}
+
 // Where one node runs.
 struct Assignment {
   // Null if nothing runs: the node is a view.

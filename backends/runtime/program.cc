@@ -5,11 +5,16 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "backends/runtime/constants.h"
+#include "validator/ir/attributes/weighted_layer.h"
 #include "validator/report/fault.h"
 #include "validator/report/findings.h"
 
 namespace assay {
 namespace {
+
+// Smaller ones do not repay a system call for the pages that they were read
+// from.
+constexpr int64_t kLargeWeightBytes = 1 << 20;
 
 absl::Status WhilePreparing(const absl::Status& status) {
   return status.ok() ? status
@@ -48,6 +53,7 @@ absl::StatusOr<std::shared_ptr<const Program>> Program::Compile(
                             *program->backends_.back(), limits, budget, copies);
     RETURN_IF_ERROR(program->CompileSubgraph(index, constants));
   }
+  program->model_->ReleasePages();
   return program;
 }
 
@@ -60,12 +66,20 @@ absl::Status Program::CompileSubgraph(int32_t index, ConstantStore& constants) {
     const Node& node = subgraph.nodes[i];
     for (const TensorId id : node.inputs)
       RETURN_IF_ERROR(WhilePreparing(constants.Provide(id)));
-    const Backend* backend = schedule.assignments[i].backend;
+    const Backend*& backend = schedule.assignments[i].backend;
     if (backend == nullptr) continue;
+    // Only packing tells how much larger it makes the weights.
+    if (HasWeights(node.kind) && packed_bytes_ > MostPackedBytes(limits_))
+      backend = backends_.back().get();
     absl::StatusOr<std::unique_ptr<Kernel>> kernel =
         backend->Compile(NodeView(graph_, subgraph, node));
     if (!kernel.ok()) return AtNode(kernel.status(), index, node);
     schedule.kernels[i] = *std::move(kernel);
+    if (const int64_t packed = schedule.kernels[i]->packed_bytes()) {
+      packed_bytes_ += packed;
+      constants.Release(node.inputs[kLayerWeights]);
+      if (packed >= kLargeWeightBytes) model_->ReleasePages();
+    }
   }
   return WhilePreparing(constants.Finish());
 }

@@ -41,6 +41,7 @@ class Program {
   Limits limits_;
   Graph graph_;
   std::vector<Schedule> schedules_;
+  int64_t packed_bytes_ = 0;
 };
 
 // A failure, with the source operator that it happened at in front.

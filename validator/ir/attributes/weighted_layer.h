@@ -13,6 +13,14 @@ inline constexpr int kLayerInput = 0;
 inline constexpr int kLayerWeights = 1;
 inline constexpr int kLayerBias = 2;
 
+// Those kinds, and the integer ones, which have their weights there too.
+constexpr bool HasWeights(OpKind kind) {
+  return kind == OpKind::kConv || kind == OpKind::kTransposeConv ||
+         kind == OpKind::kFullyConnected || kind == OpKind::kMatMul ||
+         kind == OpKind::kGemm || kind == OpKind::kIntegerConv ||
+         kind == OpKind::kIntegerMatMul;
+}
+
 // How such a layer computes.
 enum class LayerArithmetic : uint8_t {
   kFloat,
