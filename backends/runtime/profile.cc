@@ -27,6 +27,7 @@ absl::Status Profile::Time(Position position, const Entry& entry,
   total_ += own;
   const auto [found, is_new] = entries_.try_emplace(position, entry);
   Entry& sum = found->second;
+  if (sum.origin.operators == 0) sum.origin.type = "(inserted)";
   if (!is_new) sum.macs = SaturatingAdd(sum.macs, entry.macs);
   sum.time += own;
   return status;

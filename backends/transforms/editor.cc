@@ -48,7 +48,10 @@ void Editor::Visit(Node node,
     Release(nodes_[i].node.inputs);
   }
   const int32_t absorbed = Release(node.inputs);
-  if (replacement_ != nullptr) replacement_->origin.operators += absorbed;
+  if (replacement_ != nullptr) {
+    Node& heir = node.origin.operators > 0 ? *replacement_ : nodes_.back().node;
+    heir.origin.operators += absorbed;
+  }
   ++rewrites_;
 }
 
@@ -141,6 +144,11 @@ const Node* Editor::SoleProducer(TensorId id, OpKind kind) {
   return id != kNoTensor && HasOneUse(id) ? Producer(id, kind) : nullptr;
 }
 
+const Node* Editor::FoldedDequantization(TensorId id) const {
+  const auto found = dequantizations_.find(id);
+  return found == dequantizations_.end() ? nullptr : &found->second;
+}
+
 const Dims* Editor::Elements(TensorId id) const {
   const auto found = elements_.find(id);
   return found == elements_.end() ? nullptr : &found->second;
@@ -213,8 +221,11 @@ Editor::Verdict Editor::Check(const Node& node) {
   const absl::Status status = InferNode(op, limits_);
   if (!status.ok() && !OpContext::IsPostponed(status)) return Verdict::kFails;
   if (status.ok() && backends_.back()->Supports(op).ok() &&
-      folder_.Fold(index_, op))
+      folder_.Fold(index_, op)) {
+    if (node.kind == OpKind::kDequantizeLinear)
+      dequantizations_[node.outputs[0]] = node;
     return Verdict::kFolded;
+  }
   for (int i = 0; i < op.output_count(); ++i) {
     Value& value = op.outputs()[i];
     Shape& known = subgraph_.tensors[node.outputs[i]].shape;
@@ -277,10 +288,12 @@ bool Editor::SetConstant(ByteSpan bytes) {
 }
 
 TensorId Editor::Conceal(TensorId constant) {
-  Node view = Make(OpKind::kIdentity, {constant});
+  // Inference would follow integers through a view.
+  const bool copies = kIndexTypes.contains(type(constant));
+  Node node = Make(copies ? OpKind::kBitcast : OpKind::kIdentity, {constant});
   const TensorId result = AddTensor(constant, shape(constant));
-  view.outputs = {result};
-  Append(std::move(view));
+  node.outputs = {result};
+  Append(std::move(node));
   return result;
 }
 

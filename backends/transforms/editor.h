@@ -4,7 +4,7 @@
 #include <any>
 #include <cstdint>
 #include <deque>
-#include <optional>
+#include <map>
 #include <span>
 #include <string>
 #include <utility>
@@ -49,6 +49,8 @@ class Editor {
   const Node* Producer(TensorId id, OpKind kind);
   // Null too unless HasOneUse(id).
   const Node* SoleProducer(TensorId id, OpKind kind);
+  // The kDequantizeLinear that was folded into this constant, or null.
+  const Node* FoldedDequantization(TensorId id) const;
   // What Check() has found of a small integer tensor. Null if nothing.
   const Dims* Elements(TensorId id) const;
   // The position in the chain of the backend that would run `node`. Past the
@@ -84,7 +86,7 @@ class Editor {
   enum class Verdict : uint8_t { kFails, kPasses, kFolded };
   // Runs the check of `node` on what is known now, and folds it if it can.
   Verdict Check(const Node& node);
-  // A view of a constant that no backend takes for one.
+  // A tensor with the elements of a constant, which is not taken for one.
   TensorId Conceal(TensorId constant);
   // Replace() without a check.
   void Keep(Node node);
@@ -122,6 +124,7 @@ class Editor {
   const Limits& limits_;
   std::vector<TensorState> states_;
   absl::flat_hash_map<TensorId, Dims> elements_;
+  std::map<TensorId, Node> dequantizations_;
 
   // Of the sweep in progress.
   std::deque<Entry> nodes_;

@@ -110,6 +110,10 @@ int64_t WorkOf(OpContext& op) {
   return work;
 }
 
+bool IsVector(const Shape& shape) {
+  return std::ranges::count(shape.dims(), Dim(1)) + 1 >= shape.rank();
+}
+
 void MakeConstant(Tensor& tensor, const Shape& shape, ByteSpan data) {
   tensor.lifetime = Lifetime::kConstant;
   tensor.shape = shape;
@@ -173,8 +177,13 @@ bool Folder::Fold(int32_t subgraph, OpContext& checked) {
   }
   const int64_t work = WorkOf(checked);
   if (work > kFreeElements) {
-    if (work > std::min(kMostElementsOfNode, elements_left_))
-      return Defer(subgraph, checked);
+    // Rewrites read vectors, such as a bias, and no other weights.
+    const bool affordable =
+        work <= std::min(kMostElementsOfNode, elements_left_);
+    if ((!affordable || !IsVector(checked.outputs()[0].shape)) &&
+        Defer(subgraph, checked))
+      return true;
+    if (!affordable) return false;
     elements_left_ -= work;
   }
   return Compute(owner, checked);

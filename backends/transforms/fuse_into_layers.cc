@@ -7,7 +7,6 @@
 #include "backends/transforms/rewrites.h"
 #include "validator/ir/attributes/convolution.h"
 #include "validator/ir/attributes/matrix.h"
-#include "validator/ir/attributes/movement.h"
 #include "validator/ir/attributes/weighted_layer.h"
 
 namespace assay::transforms {
@@ -47,14 +46,9 @@ class Layer {
     if (!IsLinear() || HasResidual() || !IsFloat(editor_, weights) ||
         !editor_.tensor(weights).is_constant() ||
         (bias != kNoTensor && !terms) ||
-        !editor_.shape(weights)[OutputAxis()].is(std::ssize(factors)) ||
         !std::ranges::all_of(factors, [](float f) { return std::isfinite(f); }))
       return false;
-    Extents dims(editor_.rank(weights), 1);
-    dims[OutputAxis()] = std::ssize(factors);
-    node_.inputs[kLayerWeights] =
-        editor_.Add(MakeBinary(editor_, BinaryFunction::kMul, weights,
-                               AddFloats(editor_, factors, dims)));
+    node_.inputs[kLayerWeights] = ScaledWeights(factors);
     if (terms) {
       for (size_t i = 0; i < factors.size(); ++i) (*terms)[i] *= factors[i];
       node_.inputs[kLayerBias] = AddFloats(editor_, *terms);
@@ -116,9 +110,27 @@ class Layer {
   bool IsLinear() {
     return activation() == Activation::kNone && epilogue().empty();
   }
-  int OutputAxis() {
-    if (is_conv()) return conv().filter_axes().output;
-    return matrix().transposed_weights ? 1 : 0;
+
+  TensorId ScaledWeights(const std::vector<float>& factors) {
+    const TensorId weights = node_.inputs[kLayerWeights];
+    const Extents filter = editor_.shape(weights).extents();
+    const auto times = [&](TensorId id, const Extents& dims) {
+      return editor_.Add(MakeBinary(editor_, BinaryFunction::kMul, id,
+                                    AddFloats(editor_, factors, dims)));
+    };
+    if (is_conv() &&
+        conv().filter_layout == FilterLayout::kInputOutputSpatial) {
+      const int64_t groups = std::max<int64_t>(conv().groups, 1);
+      const Extents grouped = {groups, filter[0] / groups, filter[1], -1};
+      const TensorId product =
+          times(editor_.Add(MakeReshape(editor_, weights, grouped)),
+                {groups, 1, filter[1], 1});
+      return editor_.Add(MakeReshape(editor_, product, filter));
+    }
+    Extents dims(filter.size(), 1);
+    dims[is_conv() ? conv().filter_axes().output
+                   : matrix().transposed_weights] = std::ssize(factors);
+    return times(weights, dims);
   }
 
   bool Commit() {
@@ -188,44 +200,10 @@ bool FuseFunction(Editor& editor, const Node& node) {
          layer->Apply(node.attrs<UnaryAttributes>());
 }
 
-// Whether a kPad fills with what a convolution takes its own padding for.
-bool FillsWithZero(const Editor& editor, const Node& pad) {
-  const auto& attributes = pad.attrs<PadAttributes>();
-  const Quantization& from = editor.tensor(pad.inputs[0]).quantization;
-  const Quantization& to = editor.tensor(pad.outputs[0]).quantization;
-  return attributes.mode == PadMode::kConstant && !attributes.listed_by_side &&
-         from.scales == to.scales && from.zero_points == to.zero_points &&
-         (Input(pad, 2) == kNoTensor || Scalar(editor, pad.inputs[2]) == 0.0F);
-}
-
-bool FusePadding(Editor& editor, const Node& node) {
-  constexpr int64_t kMostPadding = 1 << 20;
-  const Node* pad = editor.Producer(node.inputs[kLayerInput], OpKind::kPad);
-  if (pad == nullptr || !FillsWithZero(editor, *pad)) return false;
-  Node conv = node;
-  SlidingWindow& window = AttributesOf<ConvAttributes>(conv).window;
-  const auto amounts = Integers(editor, pad->inputs[1]);
-  if (window.layout != Layout::kChannelsLast || window.same_padding ||
-      window.crops() || !amounts ||
-      amounts->size() != 2 * (window.axes.size() + 2) ||
-      std::ranges::max(*amounts) > kMostPadding ||
-      std::max({(*amounts)[0], (*amounts)[1], amounts->end()[-2],
-                amounts->back()}) != 0)
-    return false;
-  for (size_t axis = 0; axis < window.axes.size(); ++axis) {
-    window.axes[axis].pad_before += (*amounts)[2 * axis + 2];
-    window.axes[axis].pad_after += (*amounts)[2 * axis + 3];
-  }
-  conv.inputs[kLayerInput] = pad->inputs[0];
-  return editor.Replace(std::move(conv), editor.Placement(node));
-}
-
 }  // namespace
 
 bool FuseIntoLayers(Editor& editor, const Node& node) {
   switch (node.kind) {
-    case OpKind::kConv:
-      return FusePadding(editor, node);
     case OpKind::kBinary:
       return FuseArithmetic(editor, node, 0) || FuseArithmetic(editor, node, 1);
     case OpKind::kUnary:

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 
+#include "validator/ir/attributes/movement.h"
 #include "validator/ir/attributes/shape.h"
 #include "validator/ir/elements.h"
 
@@ -102,6 +104,32 @@ std::optional<std::vector<float>> ChannelValues(const Editor& editor,
       !own.ElementCount().is(channels))
     return std::nullopt;
   return Floats(editor, id);
+}
+
+std::optional<std::vector<int64_t>> PaddingByAxis(const Editor& editor,
+                                                  const Node& pad) {
+  const auto& attributes = pad.attrs<PadAttributes>();
+  const int rank = editor.rank(pad.inputs[0]);
+  auto amounts = Integers(editor, pad.inputs[1]);
+  std::optional axes = FirstAxes(rank);
+  if (Input(pad, 3) != kNoTensor) axes = Axes(editor, pad.inputs[3], rank);
+  if (attributes.mode != PadMode::kConstant || rank == 0 || !amounts || !axes ||
+      amounts->size() != 2 * axes->size() ||
+      std::ranges::any_of(*amounts, [](int64_t amount) { return amount < 0; }))
+    return std::nullopt;
+  if (!attributes.listed_by_side) return amounts;
+  std::vector<int64_t> by_axis(2 * rank);
+  for (size_t i = 0; i < axes->size(); ++i) {
+    by_axis[2 * (*axes)[i]] = (*amounts)[i];
+    by_axis[2 * (*axes)[i] + 1] = (*amounts)[axes->size() + i];
+  }
+  return by_axis;
+}
+
+std::vector<int64_t> FirstAxes(int64_t count) {
+  std::vector<int64_t> axes(count);
+  std::iota(axes.begin(), axes.end(), 0);
+  return axes;
 }
 
 TensorId AddIntegers(Editor& editor, std::span<const int64_t> values,

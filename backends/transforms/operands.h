@@ -42,6 +42,14 @@ std::optional<std::vector<int64_t>> Axes(const Editor& editor, TensorId id,
 std::optional<std::vector<float>> ChannelValues(const Editor& editor,
                                                 TensorId id, TensorId image);
 
+// Of a kPad that fills with one value, by constant amounts that are not
+// negative: those before and after each axis in turn.
+std::optional<std::vector<int64_t>> PaddingByAxis(const Editor& editor,
+                                                  const Node& pad);
+
+// 0, 1 and so on.
+std::vector<int64_t> FirstAxes(int64_t count);
+
 // Vectors, unless `dims` say otherwise.
 TensorId AddIntegers(Editor& editor, std::span<const int64_t> values,
                      std::optional<Extents> dims = {});

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <numeric>
 #include <span>
 
 #include "backends/transforms/operands.h"
@@ -28,12 +27,6 @@ std::optional<Transposition> SinkableAt(Editor& editor, TensorId id) {
   if (found && !editor.HasOneUse(id) && !RestoresChannelsFirst(found->order))
     return std::nullopt;
   return found;
-}
-
-Order FirstAxes(int64_t count) {
-  Order axes(count);
-  std::iota(axes.begin(), axes.end(), 0);
-  return axes;
 }
 
 // `axis` of a transposition's result, which may be negative, in its source.
@@ -285,9 +278,7 @@ bool TransposeInProduct(Editor& editor, const Node& node) {
       TranspositionOf(editor, node.inputs[1]);
   if (!right || right->order.size() < 2 || editor.rank(node.inputs[0]) < 2)
     return false;
-  Order swapped = FirstAxes(std::ssize(right->order));
-  std::swap(swapped.back(), swapped.end()[-2]);
-  if (right->order != swapped) return false;
+  if (right->order != LastTwoSwapped(editor.rank(right->source))) return false;
   Node product = node;
   product.inputs[1] = right->source;
   AttributesOf<MatMulAttributes>(product).transpose_b ^= true;

@@ -17,11 +17,20 @@ DeferredNodes Transform(Graph& graph, const BackendChain& backends,
     editor.Sweep(FoldConstants);
     editor.Sweep(WidenHalves);
     editor.Sweep(Simplify);
+    // Before anything moves into the midst of their patterns.
+    editor.Sweep(FuseActivations);
+    editor.Sweep(FuseAttention);
     editor.Sweep(UseFullyConnected);
+    // Padding may lie on either side of a transposition.
+    editor.Sweep(FusePadding);
     editor.Sweep(PutChannelsLast);
+    editor.Sweep(FusePadding);
     // These find the channels last, and no transposition in their way.
     editor.Sweep(UseViews);
+    editor.Sweep(FuseNorms);
     editor.Sweep(FuseIntoLayers);
+    // A layer now holds all that lay between it and its quantization.
+    editor.Sweep(UseIntegers);
   }
   return std::move(folder).TakeDeferred();
 }

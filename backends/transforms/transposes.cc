@@ -16,9 +16,14 @@ Order Inverse(const Order& order) {
 }
 
 Order ChannelsToLast(int rank) {
-  Order order(rank);
-  std::iota(order.begin(), order.end(), 0);
+  Order order = FirstAxes(rank);
   if (rank > 2) std::rotate(order.begin() + 1, order.begin() + 2, order.end());
+  return order;
+}
+
+Order LastTwoSwapped(int rank) {
+  Order order = FirstAxes(rank);
+  std::swap(order[rank - 1], order[rank - 2]);
   return order;
 }
 

@@ -15,6 +15,7 @@ using Order = std::vector<int64_t>;
 Order Inverse(const Order& order);
 // From an image of this rank with its channels first to one with them last.
 Order ChannelsToLast(int rank);
+Order LastTwoSwapped(int rank);
 
 template <typename T>
 std::vector<T> Permuted(const std::vector<T>& items, const Order& order) {

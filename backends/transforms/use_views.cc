@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <numeric>
 
 #include "backends/transforms/operands.h"
 #include "backends/transforms/rewrites.h"
@@ -32,27 +31,14 @@ bool RewriteTranspose(Editor& editor, const Node& node) {
       editor, squeezed, AxesOfOne(Permuted(source.dims(), own->order))));
 }
 
-// Amounts that are constant and not negative have a form that every backend and
-// FuseIntoLayers() take.
+// Every backend takes this form.
 bool ListPaddingByAxis(Editor& editor, const Node& node) {
-  const auto& attributes = node.attrs<PadAttributes>();
-  const int rank = editor.rank(node.inputs[0]);
-  const auto amounts = Integers(editor, node.inputs[1]);
-  std::optional<Order> axes = Order(rank);
-  std::iota(axes->begin(), axes->end(), 0);
-  if (Input(node, 3) != kNoTensor) axes = Axes(editor, node.inputs[3], rank);
-  if (!attributes.listed_by_side || attributes.mode != PadMode::kConstant ||
-      rank == 0 || !amounts || !axes || amounts->size() != 2 * axes->size() ||
-      std::ranges::any_of(*amounts, [](int64_t amount) { return amount < 0; }))
-    return false;
-  std::vector<int64_t> by_axis(2 * rank);
-  for (size_t i = 0; i < axes->size(); ++i) {
-    by_axis[2 * (*axes)[i]] = (*amounts)[i];
-    by_axis[2 * (*axes)[i] + 1] = (*amounts)[axes->size() + i];
-  }
+  const auto amounts = PaddingByAxis(editor, node);
+  if (!amounts || !node.attrs<PadAttributes>().listed_by_side) return false;
   Node pad = node;
   pad.inputs.resize(std::min<size_t>(pad.inputs.size(), 3));
-  pad.inputs[1] = AddIntegers(editor, by_axis, Extents{rank, 2});
+  pad.inputs[1] =
+      AddIntegers(editor, *amounts, Extents{editor.rank(node.inputs[0]), 2});
   pad.attributes = PadAttributes();
   return editor.Replace(std::move(pad), editor.Placement(node));
 }

@@ -56,15 +56,30 @@ def findings(report, severity="ERROR"):
     return [finding for finding in report.get("findings", []) if finding["severity"] == severity]
 
 
+def _request(model, inputs, folder):
+    """The words that name a model and a list of arrays, or a dict of them by name."""
+    named = inputs.items() if isinstance(inputs, dict) else [(None, array) for array in inputs]
+    words = [_write(model, Path(folder, "model.tflite"))]
+    for i, (name, array) in enumerate(named):
+        path = Path(folder, f"input_{i}.npy")
+        np.save(path, array)
+        words += ["--input", path if name is None else f"{name}={path}"]
+    return words
+
+
+def profile(model, inputs, *flags):
+    """The kernels that `cpu` runs, in order."""
+    with tempfile.TemporaryDirectory() as folder:
+        words = *_request(model, inputs, folder), "--backend", "cpu", "--profile", "--runs", 1
+        result = assay("bench", *words, "--format", "json", *flags)
+    assert result.returncode == 0, f"exit {result.returncode}: {result.stderr}"
+    return json.loads(result.stdout).get("operators", [])
+
+
 def run(model, inputs, *flags, backend="reference"):
     """The outputs for a list of arrays, or for a dict of them by name."""
-    named = inputs.items() if isinstance(inputs, dict) else [(None, array) for array in inputs]
     with tempfile.TemporaryDirectory() as folder:
-        words = ["run", _write(model, Path(folder, "model.tflite")), "--backend", backend]
-        for i, (name, array) in enumerate(named):
-            path = Path(folder, f"input_{i}.npy")
-            np.save(path, array)
-            words += ["--input", path if name is None else f"{name}={path}"]
+        words = "run", *_request(model, inputs, folder), "--backend", backend
         result = assay(*words, "--output-dir", folder, *flags, opencl=backend == "opencl")
         if result.returncode == 1:
             raise RunError(result.stderr)

@@ -78,7 +78,8 @@ absl::Status CheckQuantizedOutput(const OpContext& op, int output) {
 }
 
 absl::Status CheckSameQuantization(OpContext& op, int input, int output) {
-  if (!(kQuantizedTypes | kPackedTypes).contains(op.type(input)))
+  if (op.typed_by_schema() ||
+      !(kQuantizedTypes | kPackedTypes).contains(op.type(input)))
     return absl::OkStatus();
   const Quantization& from = op.input(input).quantization;
   const Quantization& to = op.output(output).quantization;

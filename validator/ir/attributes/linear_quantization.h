@@ -58,7 +58,7 @@ struct IntegerLayerOperands {
     kWeightScale,
     kOutputScale,
     kOutputZeroPoint,
-    // Optional, of a kIntegerConv with scales: an int32 for each channel.
+    // Optional, with scales: an int32 for each channel or column.
     kBias,
   };
 };

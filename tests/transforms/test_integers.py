@@ -1,0 +1,75 @@
+"""Operators between DequantizeLinear and QuantizeLinear run on bytes, and round as before."""
+
+import numpy as np
+import pytest
+
+from tests.transforms.transforming import INSERTED, Net, steps
+
+INPUT_SCALE = np.float32(0.0213)
+
+
+def bytes_of(net, dtype, *shape):
+    return net.random.integers(0, 256, shape).astype(dtype)
+
+
+def real_input(net, dtype, *shape, scale=INPUT_SCALE):
+    return net.DequantizeLinear(net.feed(bytes_of(net, dtype, *shape)), scale, dtype(100))
+
+
+def weights_and_bias(net, shape, axis=0, bias_scale=INPUT_SCALE):
+    scales = net.random.uniform(1e-3, 2e-3, shape[axis]).astype(np.float32)
+    bias = net.random.integers(-9999, 9999, shape[axis]).astype(np.int32)
+    return (
+        net.DequantizeLinear(bytes_of(net, np.int8, *shape), scales, axis=axis),
+        net.DequantizeLinear(bias, scales * bias_scale, axis=0),
+    )
+
+
+def work(net, y):
+    return [step for step in steps(net, y) if step != INSERTED]
+
+
+@pytest.mark.parametrize("dtype", [np.int8, np.uint8])
+@pytest.mark.parametrize("zero_point", [0, 20])
+def test_convolution_and_pooling(dtype, zero_point):
+    net = Net()
+    output = 0.0171, dtype(zero_point)
+    y = net.Conv(real_input(net, dtype, 1, 4, 6, 6), *weights_and_bias(net, (5, 4, 3, 3)))
+    y = net.DequantizeLinear(net.QuantizeLinear(net.Relu(y), *output), *output)
+    y = net.QuantizeLinear(net.MaxPool(y, kernel_shape=[2, 2]), *output)
+    assert work(net, y) == ["Conv", "MaxPool"]
+
+
+@pytest.mark.parametrize("transposed", [0, 1])
+def test_gemm(transposed):
+    net = Net()
+    x = net.Flatten(real_input(net, np.uint8, 3, 2, 4))
+    layer = weights_and_bias(net, (5, 8)) if transposed else weights_and_bias(net, (8, 5), 1)
+    y = net.Gemm(x, *layer, transB=transposed)
+    assert work(net, net.QuantizeLinear(y, 0.0171, np.uint8(99))) == ["Gemm"]
+
+
+@pytest.mark.parametrize(
+    "layer",
+    [{"axis": 1}, {"bias_scale": np.float32(0.0077)}],
+    ids=["scales along the depth", "a bias between the sums"],
+)
+def test_a_layer_without_an_integer_form_stays_float(layer):
+    net = Net()
+    y = net.Gemm(real_input(net, np.int8, 3, 5), *weights_and_bias(net, (5, 5), **layer), transB=1)
+    assert "QuantizeLinear" in work(net, net.QuantizeLinear(y, 0.0171, np.int8(9)))
+
+
+@pytest.mark.parametrize(("scale", "kernels"), [(np.float32(0.0371), 1), (2 * INPUT_SCALE, 4)])
+def test_a_sum_runs_on_bytes_unless_it_has_halves_to_round(scale, kernels):
+    net = Net()
+    y = net.Add(real_input(net, np.int8, 9, 30), real_input(net, np.int8, 9, 30))
+    assert len(work(net, net.QuantizeLinear(y, scale, np.int8(120)))) == kernels
+
+
+@pytest.mark.parametrize(("scale", "is_moved"), [(INPUT_SCALE, True), (np.float32(0.03), False)])
+def test_only_parts_of_one_scale_are_joined_as_bytes(scale, is_moved):
+    net = Net()
+    parts = real_input(net, np.int8, 2, 3), real_input(net, np.int8, 2, 3, scale=scale)
+    y = net.QuantizeLinear(net.Concat(*parts, axis=1), INPUT_SCALE, np.int8(100))
+    assert (work(net, y) == ["Concat"]) == is_moved
