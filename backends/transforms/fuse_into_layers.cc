@@ -189,6 +189,12 @@ bool ClampInArithmetic(Editor& editor, const Node& node, Bounds bounds) {
   return editor.Replace(std::move(clamped), editor.Placement(*arithmetic));
 }
 
+// Every tuned backend fuses these. With another function, a device would have
+// to leave the whole layer to the host.
+bool IsActivation(const UnaryAttributes& unary) {
+  return unary.function <= UnaryFunction::kTanh;
+}
+
 bool FuseFunction(Editor& editor, const Node& node) {
   const std::optional<Bounds> bounds = BoundsOf(editor, node);
   std::optional<Layer> layer = Layer::Behind(editor, node.inputs[0]);
@@ -197,6 +203,7 @@ bool FuseFunction(Editor& editor, const Node& node) {
                  : ClampInArithmetic(editor, node, *bounds);
   return layer && node.kind == OpKind::kUnary &&
          IsFloat(editor, node.outputs[0]) &&
+         IsActivation(node.attrs<UnaryAttributes>()) &&
          layer->Apply(node.attrs<UnaryAttributes>());
 }
 
