@@ -21,6 +21,10 @@ float apply_unclamped(struct LayerFunction f, float x) {
       return x > f.alpha ? x : 0;
     case kApplyElu:
       return f.beta * (x < 0 ? f.alpha * expm1(x) : x);
+    case kApplyCelu:
+      return x < 0 ? f.alpha * expm1(x / f.alpha) : x;
+    case kApplyShrink:
+      return x < -f.alpha ? x + f.beta : x > f.alpha ? x - f.beta : 0;
     case kApplyGelu:
       return 0.5f * x * erfc(-x * M_SQRT1_2_F);
     case kApplyGeluTanh:

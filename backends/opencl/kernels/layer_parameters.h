@@ -24,6 +24,8 @@ enum {
   kApplyLeakyRelu,
   kApplyThresholdedRelu,
   kApplyElu,
+  kApplyCelu,
+  kApplyShrink,
   kApplyGelu,
   kApplyGeluTanh,
   kApplyHardSigmoid,

@@ -6,13 +6,17 @@
 
 // Unrolled, so that an array over `i` stays in registers.
 #define UNROLLED(i, count) _Pragma("unroll") for (int i = 0; i < (count); ++i)
-#define INLINE static inline __attribute__((always_inline))
-// A GPU needs such a function inline too, to keep its arrays in registers. A
-// processor's compiler would take it apart for each work-item, slowly.
+
+// A GPU keeps arrays in registers only if all that takes them is inline. PoCL
+// would copy a bulky function for each barrier, which is slow to compile and to
+// run, and Oclgrind cannot interpret what forced inlining makes of a struct.
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
 #if ON_CPU
+#define INLINE static inline
 #define BULKY __attribute__((noinline))
 #else
-#define BULKY INLINE
+#define INLINE ALWAYS_INLINE
+#define BULKY ALWAYS_INLINE
 #endif
 
 typedef struct ProductParameters Product;
@@ -326,10 +330,13 @@ BULKY void finish(const Product* p, const Tensors* t, Row row, Target to,
     scatter_uint(sums, t->output, to.at, to.step, to.left);
     return;
   }
-  const int4 stored = (int4)(requantize(p, scale_of(p, t, to, 0), sums.s0),
-                             requantize(p, scale_of(p, t, to, 1), sums.s1),
-                             requantize(p, scale_of(p, t, to, 2), sums.s2),
-                             requantize(p, scale_of(p, t, to, 3), sums.s3));
+  int4 stored = as_int4(sums);
+  // The lanes take turns, so that the code of requantize() is there once.
+#pragma unroll 1
+  for (uint lane = 0; lane < kLanes; ++lane) {
+    stored = (int4)(stored.s123,
+                    requantize(p, scale_of(p, t, to, lane), stored.s0));
+  }
   scatter_uchar(convert_uchar4(stored & 0xff), t->output, to.at, to.step,
                 to.left);
 }

@@ -108,9 +108,9 @@ BULKY void fetch(const Product* p, const Tensors* t, uint item, Term term,
   }
 }
 
-// Never BULKY: PoCL loses track of local memory that a function always gets.
-INLINE void fill_tiles(const Product* p, uint item, const Fetcher* f,
-                       local Tiled4* rows, local Tiled4* columns) {
+// PoCL loses track of a local array that a function gets on every call.
+ALWAYS_INLINE void fill_tiles(const Product* p, uint item, const Fetcher* f,
+                              local Tiled4* rows, local Tiled4* columns) {
   const uint vector = item % STEP_VECTORS;
   UNROLLED(i, ROW_FETCHES) {
     if (is_fetched(item, i, TILE_ROWS)) {

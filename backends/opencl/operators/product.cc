@@ -85,6 +85,10 @@ std::optional<LayerFunction> ToLayerFunction(const UnaryAttributes& function) {
       return apply(kApplyElu, alpha);
     case kSelu:
       return apply(kApplyElu, alpha, beta);
+    case kCelu:
+      return apply(kApplyCelu, alpha);
+    case kShrink:
+      return apply(kApplyShrink, alpha, beta);
     case kGelu:
       return apply(kApplyGelu);
     case kGeluTanh:

@@ -138,8 +138,8 @@ TEST_F(ConvolutionTest, TransposedInTflite) {
 TEST_F(ConvolutionTest, ResidualAndFunction) {
   for (const char* function :
        {"GELU(sum)", "GELU(sum) Gelu{approximate: true}", "HARD_SWISH(sum)",
-        "LOGISTIC(sum)", "TANH(sum)", "ELU(sum)", "RELU6(sum)",
-        "LEAKY_RELU(sum) LeakyRelu{alpha: 0.2}"}) {
+        "LOGISTIC(sum)", "TANH(sum)", "ELU(sum)", "RELU_0_TO_1(sum)",
+        "RELU6(sum)", "LEAKY_RELU(sum) LeakyRelu{alpha: 0.2}"}) {
     ExpectMatchesReference(absl::StrFormat(R"(
       input x float32[1,5,3,6]
       input residual float32[1,5,3,13]
