@@ -147,9 +147,8 @@ INLINE Tile find_tile(const Product* p) {
 }
 
 BULKY void store_row(const Product* p, const Tensors* t, Tile tile, Batch batch,
-                     uint item, uint index, const Sum4* sums) {
+                     uint across, uint index, const Sum4* sums) {
   const Row row = row_at(p, t, batch, index);
-  const uint across = item % ITEMS_ACROSS;
   UNROLLED(j, ITEM_VECTORS) {
     const uint column =
         tile.first_column + (j * ITEMS_ACROSS + across) * kLanes;
@@ -171,6 +170,10 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply_tiles(
   const Tile tile = find_tile(&p);
   const Batch batch = batch_at(&p, tile.batch);
   const uint item = get_local_id(0);
+  const uint down = item / ITEMS_ACROSS;
+  const uint across = item % ITEMS_ACROSS;
+  const bool has_results = tile.first_row + down * kLanes < p.rows &&
+                           tile.first_column + across * kLanes < p.columns;
 
   Fetcher fetcher;
   UNROLLED(i, ROW_FETCHES) {
@@ -195,8 +198,7 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply_tiles(
     term = next_term(&p, term, STEP_VECTORS,
                      vector + STEP_VECTORS + item % STEP_VECTORS);
     fetch(&p, &t, item, term, &fetcher);
-    add_terms(row_tile + item / ITEMS_ACROSS, column_tile + item % ITEMS_ACROSS,
-              sums);
+    if (has_results) add_terms(row_tile + down, column_tile + across, sums);
     barrier(CLK_LOCAL_MEM_FENCE);
   }
 
@@ -204,11 +206,10 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply_tiles(
   // that finishes one is there only once.
 #pragma unroll 1
   for (uint done = 0; done < ITEM_ROWS; ++done) {
-    const uint row =
-        tile.first_row +
-        (done / kLanes * ITEMS_DOWN + item / ITEMS_ACROSS) * kLanes +
-        done % kLanes;
-    if (row < p.rows) store_row(&p, &t, tile, batch, item, row, sums[0]);
+    const uint row = tile.first_row +
+                     (done / kLanes * ITEMS_DOWN + down) * kLanes +
+                     done % kLanes;
+    if (row < p.rows) store_row(&p, &t, tile, batch, across, row, sums[0]);
     UNROLLED(i, ITEM_ROWS - 1) {
       UNROLLED(j, ITEM_VECTORS) sums[i][j] = sums[i + 1][j];
     }
