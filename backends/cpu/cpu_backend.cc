@@ -30,7 +30,9 @@ const std::vector<const KernelEntry*>& AllEntries() {
     for (const auto family :
          {UnaryKernels(), BinaryKernels(), ElementKernels(),
           QuantizationKernels(), ReductionKernels(), SoftmaxKernels(),
-          StandardizationKernels(), MovementKernels(), IndexingKernels()}) {
+          StandardizationKernels(), MovementKernels(), IndexingKernels(),
+          ResizeKernels(), AttentionKernels(), RecurrentKernels(),
+          GatedRecurrentKernels()}) {
       for (const KernelEntry& entry : family) all.push_back(&entry);
     }
     return all;

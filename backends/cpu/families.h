@@ -35,6 +35,10 @@ std::span<const KernelEntry> SoftmaxKernels();
 std::span<const KernelEntry> StandardizationKernels();
 std::span<const KernelEntry> MovementKernels();
 std::span<const KernelEntry> IndexingKernels();
+std::span<const KernelEntry> ResizeKernels();
+std::span<const KernelEntry> AttentionKernels();
+std::span<const KernelEntry> RecurrentKernels();
+std::span<const KernelEntry> GatedRecurrentKernels();
 
 // Of a kBinary node: declines all but 8-bit sums, differences and products.
 absl::Status SupportsByteArithmetic(const NodeView& node);

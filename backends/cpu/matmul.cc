@@ -7,7 +7,7 @@
 
 #include "backends/cpu/families.h"
 #include "backends/cpu/loops.h"
-#include "backends/cpu/simd/copy_rows.h"
+#include "backends/cpu/simd/moves.h"
 #include "backends/cpu/tuned_kernel.h"
 #include "validator/ir/attributes/matrix.h"
 
@@ -18,8 +18,8 @@ namespace {
 constexpr int64_t kRowsInTask = 480;
 constexpr int64_t kFewRows = 24;
 
-Extents LeadingDims(const TensorView& stack) {
-  return {stack.dims.begin(), stack.dims.end() - 2};
+Extents LeadingDims(const Extents& stack) {
+  return {stack.begin(), stack.end() - std::min<size_t>(stack.size(), 2)};
 }
 
 class MatMulLayer {
@@ -31,6 +31,8 @@ class MatMulLayer {
     int64_t rows;
     int64_t depth;
     int64_t columns;
+    bool transposes_a;
+    bool transposes_b;
     std::vector<int64_t> row_offsets;
     std::vector<int64_t> runs;
   };
@@ -41,25 +43,30 @@ class MatMulLayer {
         panel_columns_(MaxPanelColumns(target)) {}
 
   Plan MakePlan(const Operands& operands, int threads) const {
+    const Extents& a = operands.input(0).dims;
+    const Extents& b = operands.input(1).dims;
     const TensorView& output = operands.output();
-    const Extents stack = LeadingDims(output);
-    const int64_t depth =
-        operands.input(0).dims.end()[attrs_.transpose_a ? -2 : -1];
-    Plan plan = {
-        .threads =
-            ThreadsFor(static_cast<double>(depth) * output.count(), threads),
-        .matrices = {stack,
-                     StridesOf(LeadingDims(operands.input(0)), stack.size()),
-                     StridesOf(LeadingDims(operands.input(1)), stack.size()),
-                     /*kernel_loops=*/0},
-        .rows = output.dims.end()[-2],
-        .depth = depth,
-        .columns = output.dims.back()};
+    const Extents stack(output.dims.begin(),
+                        output.dims.begin() + std::max(LeadingDims(a).size(),
+                                                       LeadingDims(b).size()));
+    const bool transposes_a = attrs_.transpose_a && a.size() > 1;
+    const bool transposes_b = attrs_.transpose_b && b.size() > 1;
+    const int64_t depth = a.end()[transposes_a ? -2 : -1];
+    Plan plan = {.threads = ThreadsFor(
+                     static_cast<double>(depth) * output.count(), threads),
+                 .matrices = {stack, StridesOf(LeadingDims(a), stack.size()),
+                              StridesOf(LeadingDims(b), stack.size()),
+                              /*kernel_loops=*/0},
+                 .rows = a.size() > 1 ? a.end()[transposes_a ? -1 : -2] : 1,
+                 .depth = depth,
+                 .columns = b.size() > 1 ? b.end()[transposes_b ? -2 : -1] : 1,
+                 .transposes_a = transposes_a,
+                 .transposes_b = transposes_b};
     // A transposed row is a run for each element.
     for (int64_t row = 0; row < std::min(plan.rows, kRowsInTask); ++row) {
       plan.row_offsets.push_back(row * RowStride(plan) * kWordBytes);
     }
-    for (int64_t run = 0; run < (attrs_.transpose_a ? depth : 1); ++run)
+    for (int64_t run = 0; run < (transposes_a ? depth : 1); ++run)
       plan.runs.push_back(run * plan.rows * kWordBytes);
     return plan;
   }
@@ -81,8 +88,8 @@ class MatMulLayer {
   }
 
  private:
-  int64_t RowStride(const Plan& plan) const {
-    return attrs_.transpose_a ? 1 : plan.depth;
+  static int64_t RowStride(const Plan& plan) {
+    return plan.transposes_a ? 1 : plan.depth;
   }
 
   // The panel of `matrix` that starts at `column`, in the thread's own memory.
@@ -91,19 +98,19 @@ class MatMulLayer {
     const int64_t width = PanelWidth(target_, columns);
     auto* weights =
         reinterpret_cast<float*>(TileMemory(plan.depth * width * kWordBytes));
-    if (attrs_.transpose_b) {
-      for (int64_t k = 0; k < plan.depth; ++k) {
-        for (int64_t i = 0; i < columns; ++i)
-          weights[k * width + i] = matrix[(column + i) * plan.depth + k];
-      }
-    } else {
-      CopyRows(
-          target_, Word::kFloat, {},
-          {.from = reinterpret_cast<const std::byte*>(matrix + column),
-           .to = reinterpret_cast<std::byte*>(weights),
-           .inner = {plan.depth, plan.columns * kWordBytes, width * kWordBytes},
-           .width = columns});
-    }
+    const int64_t row_bytes = width * kWordBytes;
+    const CopyGrid grid =
+        plan.transposes_b
+            ? CopyGrid{kWordBytes,
+                       {columns, plan.depth * kWordBytes, kWordBytes},
+                       {plan.depth, kWordBytes, row_bytes}}
+            : CopyGrid{columns * kWordBytes,
+                       {plan.depth, plan.columns * kWordBytes, row_bytes}};
+    ChooseCopier(target_, grid)(
+        grid,
+        reinterpret_cast<const std::byte*>(
+            matrix + column * (plan.transposes_b ? plan.depth : 1)),
+        reinterpret_cast<std::byte*>(weights));
     return weights;
   }
 
@@ -115,22 +122,26 @@ class MatMulLayer {
                      source.b * plan.depth * plan.columns;
     // Few rows do not repay a copy. The kernel reads whole vectors.
     const int64_t width = PanelWidth(target_, columns);
-    const bool in_place = !attrs_.transpose_b && width == columns &&
-                          (plan.rows <= kFewRows || plan.columns == width);
-    Gemm(target_, Word::kFloat,
-         {.input = operands.input(0).data +
-                   (source.a * plan.rows * plan.depth + row * RowStride(plan)) *
-                       kWordBytes,
-          .rows = std::span(plan.row_offsets)
-                      .first(std::min(kRowsInTask, plan.rows - row)),
-          .runs = plan.runs,
-          .run_words = attrs_.transpose_a ? 1 : plan.depth,
-          .columns = columns,
-          .weights = in_place ? b + column : Pack(plan, b, column, columns),
-          .weights_stride = in_place ? plan.columns : width,
-          .store = {operands.output().as<float>() +
-                        (matrix * plan.rows + row) * plan.columns + column,
-                    plan.columns}});
+    const bool dots = plan.columns == 1 && !plan.transposes_a &&
+                      SuitsDotProducts(target_, 1, 1, plan.depth);
+    const bool in_place =
+        dots || (!plan.transposes_b && width == columns &&
+                 (plan.rows <= kFewRows || plan.columns == width));
+    const GemmTask task = {
+        .input = operands.input(0).data +
+                 (source.a * plan.rows * plan.depth + row * RowStride(plan)) *
+                     kWordBytes,
+        .rows = std::span(plan.row_offsets)
+                    .first(std::min(kRowsInTask, plan.rows - row)),
+        .runs = plan.runs,
+        .run_words = plan.transposes_a ? 1 : plan.depth,
+        .columns = columns,
+        .weights = in_place ? b + column : Pack(plan, b, column, columns),
+        .weights_stride = in_place ? plan.columns : width,
+        .store = {operands.output().as<float>() +
+                      (matrix * plan.rows + row) * plan.columns + column,
+                  plan.columns}};
+    dots ? DotProducts(target_, task) : Gemm(target_, Word::kFloat, task);
   }
 
   Target target_;
@@ -139,9 +150,6 @@ class MatMulLayer {
 };
 
 absl::Status SupportsMatMul(const NodeView& node) {
-  if (node.attrs<MatMulAttributes>().any_rank &&
-      std::min(node.input(0).shape.rank(), node.input(1).shape.rank()) < 2)
-    return Decline("it takes no operand that may be a vector");
   if (node.input(0).dtype == DataType::kFloat32 &&
       node.input(1).dtype == DataType::kFloat32)
     return absl::OkStatus();

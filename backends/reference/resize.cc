@@ -7,74 +7,10 @@
 #include "backends/reference/dispatch.h"
 #include "backends/reference/families.h"
 #include "backends/reference/quantized_math.h"
+#include "backends/reference/resized_axis.h"
 
 namespace assay::reference {
 namespace {
-
-// Signed integers are interpolated with weights in steps of 1 / kWhole.
-constexpr int64_t kWhole = 1 << 10;
-
-// The two pixels around a position, and the weight of each.
-template <typename Weight>
-struct Neighbours {
-  int64_t before;
-  int64_t after;
-  Weight of_before;
-  Weight of_after;
-};
-
-// Maps the output's positions along one axis to the input's.
-class Axis {
- public:
-  Axis(const Operands& operands, int axis)
-      : attributes_(operands.attrs<ResizeAttributes>()),
-        last_(operands.input(0).dims[axis] - 1) {
-    const int64_t output = operands.output().dims[axis];
-    const int corner = attributes_.align_corners && output > 1 ? 1 : 0;
-    const int64_t from = last_ + 1 - corner;
-    const int64_t to = output - corner;
-    step_ = static_cast<float>(from) / static_cast<float>(to);
-    fixed_step_ = (from * kWhole + to / 2) / to;
-  }
-
-  int64_t Nearest(int64_t position) const {
-    const float source = Centre(position);
-    return Pixel(attributes_.align_corners ? std::round(source)
-                                           : std::floor(source));
-  }
-
-  Neighbours<float> Around(int64_t position) const {
-    const float source = Centre(position) - (attributes_.half_pixel ? 0.5F : 0);
-    const int64_t before = Pixel(std::floor(source));
-    const float past = source - static_cast<float>(before);
-    return {before, Pixel(std::ceil(source)), 1 - past, past};
-  }
-
-  Neighbours<int64_t> FixedAround(int64_t position) const {
-    const int64_t source = std::clamp<int64_t>(
-        position * fixed_step_ +
-            (attributes_.half_pixel ? fixed_step_ / 2 - kWhole / 2 : 0),
-        0, last_ * kWhole);
-    const int64_t past = source % kWhole;
-    return {source / kWhole, (source + kWhole - 1) / kWhole, kWhole - past,
-            past};
-  }
-
- private:
-  float Centre(int64_t position) const {
-    return (static_cast<float>(position) +
-            (attributes_.half_pixel ? 0.5F : 0)) *
-           step_;
-  }
-  int64_t Pixel(float whole) const {
-    return SaturateToRange(whole, {0, last_});
-  }
-
-  const ResizeAttributes& attributes_;
-  int64_t last_;
-  float step_;
-  int64_t fixed_step_;
-};
 
 // Calls `compute(image, y, x)` for each output pixel in turn.
 template <typename Compute>
@@ -96,8 +32,8 @@ int64_t Offset(const Extents& dims, int64_t image, int64_t y, int64_t x) {
 
 absl::Status ResizeNearest(KernelContext& context) {
   const TensorView& input = context.input(0);
-  const Axis rows(context, 1);
-  const Axis columns(context, 2);
+  const ResizedAxis rows(context, 1);
+  const ResizedAxis columns(context, 2);
   const int64_t element_bytes = ByteSize(input.dtype, 1);
   std::byte* output = context.output().data;
   return ForEachPixel(context, [&](int64_t image, int64_t y, int64_t x) {
@@ -119,16 +55,16 @@ T FromBlend(float blend) {
 
 template <typename T>
 T FromBlend(int64_t blend) {
-  constexpr int64_t kOne = kWhole * kWhole;
+  constexpr int64_t kOne = kWholePixel * kWholePixel;
   return static_cast<T>((blend + (blend > 0 ? kOne : -kOne) / 2) / kOne);
 }
 
 template <typename T>
 absl::Status ResizeLinear(KernelContext& context) {
   const TensorView& input = context.input(0);
-  const Axis rows(context, 1);
-  const Axis columns(context, 2);
-  const auto around = [](const Axis& axis, int64_t position) {
+  const ResizedAxis rows(context, 1);
+  const ResizedAxis columns(context, 2);
+  const auto around = [](const ResizedAxis& axis, int64_t position) {
     if constexpr (std::is_integral_v<T> && std::is_signed_v<T>) {
       return axis.FixedAround(position);
     } else {

@@ -99,6 +99,23 @@ void ShiftColumns(const float* means, const float* gains, const float* biases,
   }
 }
 
+void Mask(float scale, ScoreMask mask, int64_t count, float* scores) {
+  const Floats d;
+  ForEachVectorOnce(count, [&](auto access, int64_t i) ASSAY_INLINED {
+    V score = access.Load(d, scores + i) * All(scale);
+    if (mask.added != nullptr)
+      score += mask.repeats ? All(*mask.added) : access.Load(d, mask.added + i);
+    if (mask.visible != nullptr) {
+      const IntVector visible = mask.repeats
+                                    ? hn::Set(Ints(), *mask.visible)
+                                    : LoadBytes(access, mask.visible + i, 0);
+      score = hn::IfThenElse(hn::RebindMask(d, visible == hn::Zero(Ints())),
+                             All(-kInfinity), score);
+    }
+    access.Store(score, d, scores + i);
+  });
+}
+
 // The three passes of a softmax. `walk(step)` calls `step(access, offset)` for
 // each vector of some lines, and the other two combine those lanes of a
 // vector that belong to one line.
@@ -199,6 +216,11 @@ namespace assay::cpu {
 void Softmax(Target target, SoftmaxForm form, LineBlock lines,
              const float* input, float* output) {
   ASSAY_FOR_TARGET(target, SoftmaxBlock)(form, lines, input, output);
+}
+
+void MaskScores(Target target, float scale, ScoreMask mask, int64_t count,
+                float* scores) {
+  ASSAY_FOR_TARGET(target, Mask)(scale, mask, count, scores);
 }
 
 Moments MomentsOf(Target target, bool centered, const float* input,

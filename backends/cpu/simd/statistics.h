@@ -25,6 +25,18 @@ struct SoftmaxForm {
 void Softmax(Target target, SoftmaxForm form, LineBlock lines,
              const float* input, float* output);
 
+// One row of a mask, which adds numbers to scores or hides them. Either may be
+// null.
+struct ScoreMask {
+  const float* added = nullptr;
+  const uint8_t* visible = nullptr;
+  // Its first element serves all scores.
+  bool repeats = false;
+};
+// Multiplies by `scale` first. A hidden score is minus infinity.
+void MaskScores(Target target, float scale, ScoreMask mask, int64_t count,
+                float* scores);
+
 struct Moments {
   float mean;
   float variance;
