@@ -11,11 +11,14 @@
 namespace assay {
 namespace {
 
-// The reference alone runs the graph as it was written.
-int64_t SettlingRoom(const Program& program) {
-  constexpr int64_t kMost = 16 << 20;
-  if (program.preferred_backend().kind() == BackendKind::kReference) return 0;
-  return std::min(kMost, program.limits().max_memory_bytes / 16);
+StageRoom WholeRoom(const Program& program) {
+  constexpr int64_t kSettledBytes = 16 << 20;
+  constexpr int64_t kSteps = 8192;
+  // The reference alone runs the graph as it was written.
+  if (program.preferred_backend().kind() == BackendKind::kReference)
+    return {0, kSteps};
+  return {std::min(kSettledBytes, program.limits().max_memory_bytes / 16),
+          kSteps};
 }
 
 // In all that CheckRequest() looks at.
@@ -34,7 +37,7 @@ Executor::Executor(std::shared_ptr<const Program> program, int threads)
     : program_(std::move(program)),
       state_(program_->limits(), threads),
       frames_(program_->graph().subgraphs.size()),
-      settling_room_(SettlingRoom(*program_)) {}
+      stage_room_(WholeRoom(*program_)) {}
 
 absl::Status Executor::Check(const Request& request) {
   if (checked_ && AreAlike(request, request_)) {
@@ -131,7 +134,7 @@ absl::Status Executor::GetOutput(const Frame& frame, const Port& port,
 void Executor::ReleaseMemory() {
   state_.Begin({});
   for (std::unique_ptr<Frame>& frame : frames_) frame.reset();
-  settling_room_ = SettlingRoom(*program_);
+  stage_room_ = WholeRoom(*program_);
   state_.budget().GiveBack(state_.budget().used());
 }
 

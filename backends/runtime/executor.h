@@ -31,8 +31,7 @@ class Executor {
   RequestState& state() { return state_; }
   int64_t request_number() const { return request_number_; }
   Frame& FrameOf(int32_t subgraph);
-  // What settled tensors may still take, in all stages together.
-  int64_t& settling_room() { return settling_room_; }
+  StageRoom& stage_room() { return stage_room_; }
   void Count(BackendKind backend, int32_t operations, int64_t macs) {
     Work& work = placement_[static_cast<size_t>(backend)];
     work.operations += operations;
@@ -53,7 +52,7 @@ class Executor {
   RequestState state_;
   // For each subgraph; null until it first runs.
   std::vector<std::unique_ptr<Frame>> frames_;
-  int64_t settling_room_;
+  StageRoom stage_room_;
   // The last request, and what its checks found if it passed them.
   Request request_;
   std::optional<CheckedRequest> checked_;

@@ -12,9 +12,6 @@
 namespace assay {
 namespace {
 
-// Plans kept for one position in a subgraph.
-constexpr size_t kCachedStages = 16;
-
 // As in LiteRT, only int8 state has a zero point that counts.
 void Reset(const Tensor& variable, std::byte* data) {
   const int32_t value = variable.dtype == DataType::kInt8
@@ -22,12 +19,6 @@ void Reset(const Tensor& variable, std::byte* data) {
                             : 0;
   std::fill_n(data, ByteSize(variable.dtype, Product(variable.stated_extents)),
               static_cast<std::byte>(value));
-}
-
-int64_t SettledBytes(const Stage& stage) {
-  int64_t bytes = 0;
-  for (const SettledTensor& settled : stage.settled) bytes += settled.bytes;
-  return bytes;
 }
 
 }  // namespace
@@ -149,6 +140,7 @@ void Frame::GetResult(TensorId id, TensorView& view) const {
 
 absl::StatusOr<std::span<const TensorView>> Frame::Call(
     std::span<const TensorView> arguments) {
+  is_called_ = true;
   RETURN_IF_ERROR(Enter());
   for (size_t i = 0; i < arguments.size(); ++i)
     RETURN_IF_ERROR(
@@ -172,36 +164,29 @@ absl::Status Frame::Run() {
 }
 
 absl::StatusOr<Stage*> Frame::FindStage(int32_t begin) {
-  std::list<Stage>& cached = stages_[begin];
-  const auto found = std::ranges::find_if(cached, [&](const Stage& stage) {
+  Stage* found = stages_[begin].Find([&](const Stage& stage) {
     return std::ranges::all_of(
         stage.guards, [&](const Guard& guard) { return Holds(guard); });
   });
-  if (found == cached.end()) return AddStage(begin);
-  cached.splice(cached.begin(), cached, found);
-  return &cached.front();
+  if (found != nullptr) return found;
+  return AddStage(begin);
 }
 
 absl::StatusOr<Stage*> Frame::AddStage(int32_t begin) {
-  std::list<Stage>& cached = stages_[begin];
-  const bool is_full = cached.size() == kCachedStages;
-  int64_t& room = executor_.settling_room();
+  StageCache& cache = stages_[begin];
+  StageRoom& room = executor_.stage_room();
   const Program& program = executor_.program();
-  ASSIGN_OR_RETURN(
-      StageShapes shapes,
-      InferStage(program, index_, begin, tensors_,
-                 {.settling_bytes = room, .isolates_values = is_full}, state_));
+  ASSIGN_OR_RETURN(StageShapes shapes,
+                   InferStage(program, index_, begin, tensors_,
+                              {.settling_bytes = room.settled_bytes,
+                               .isolates_values = cache.is_crowded()},
+                              state_));
   ASSIGN_OR_RETURN(Stage stage,
                    PlanStage(program, index_, begin, tensors_,
                              std::move(shapes), state_.queue() != nullptr));
-  if (is_full) {
-    room += SettledBytes(cached.back());
-    cached.pop_back();
-  }
-  room -= SettledBytes(stage);
   for (const SettledTensor& settled : stage.settled)
     tensors_.settled[settled.root] = true;
-  return &cached.emplace_front(std::move(stage));
+  return cache.Add(std::move(stage), is_called_, room);
 }
 
 bool Frame::Holds(const Guard& guard) const {

@@ -2,7 +2,6 @@
 #define ASSAY_BACKENDS_RUNTIME_FRAME_H_
 
 #include <cstdint>
-#include <list>
 #include <memory>
 #include <span>
 #include <vector>
@@ -11,6 +10,7 @@
 #include "backends/runtime/program.h"
 #include "backends/runtime/request_state.h"
 #include "backends/runtime/stage.h"
+#include "backends/runtime/stage_cache.h"
 
 namespace assay {
 
@@ -69,8 +69,9 @@ class Frame {
   HostBuffer arena_;
   std::unique_ptr<DeviceBuffer> device_arena_;
   int64_t device_arena_bytes_ = 0;
-  // By first node, the most recently used first.
-  std::vector<std::list<Stage>> stages_;
+  // By first node.
+  std::vector<StageCache> stages_;
+  bool is_called_ = false;
   std::vector<TensorView> results_;
 
   int64_t request_ = -1;
