@@ -31,8 +31,8 @@ const std::vector<const KernelEntry*>& AllEntries() {
          {UnaryKernels(), BinaryKernels(), ElementKernels(),
           QuantizationKernels(), ReductionKernels(), SoftmaxKernels(),
           StandardizationKernels(), MovementKernels(), IndexingKernels(),
-          ResizeKernels(), AttentionKernels(), RecurrentKernels(),
-          GatedRecurrentKernels()}) {
+          FourierKernels(), ResizeKernels(), AttentionKernels(),
+          RecurrentKernels(), GatedRecurrentKernels()}) {
       for (const KernelEntry& entry : family) all.push_back(&entry);
     }
     return all;

@@ -35,6 +35,7 @@ std::span<const KernelEntry> SoftmaxKernels();
 std::span<const KernelEntry> StandardizationKernels();
 std::span<const KernelEntry> MovementKernels();
 std::span<const KernelEntry> IndexingKernels();
+std::span<const KernelEntry> FourierKernels();
 std::span<const KernelEntry> ResizeKernels();
 std::span<const KernelEntry> AttentionKernels();
 std::span<const KernelEntry> RecurrentKernels();

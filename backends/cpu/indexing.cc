@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <span>
+#include <vector>
 
 #include "backends/cpu/families.h"
 #include "backends/cpu/memory.h"
@@ -42,6 +43,8 @@ class IndexingLayer {
     // How many slices each row has, and how many of them are addressed.
     int64_t slices;
     int64_t picks;
+    // Those of constant indices, after the first run.
+    mutable std::vector<int32_t> positions;
   };
 
   IndexingLayer(const NodeView& node, Target target)
@@ -74,8 +77,14 @@ class IndexingLayer {
   }
 
   absl::Status Run(const Plan& plan, KernelContext& context) const {
-    const std::span positions(context.scratch().as<int32_t>(), plan.picks);
-    RETURN_IF_ERROR(ReadIndices(plan, context.input(1), positions));
+    std::span positions = plan.positions;
+    if (positions.empty()) {
+      positions = {context.scratch().as<int32_t>(),
+                   static_cast<size_t>(plan.picks)};
+      RETURN_IF_ERROR(ReadIndices(plan, context.input(1), positions));
+      if (context.node().input(1).is_constant() && !plan.indexed.empty())
+        plan.positions.assign(positions.begin(), positions.end());
+    }
     const std::byte* data = context.input(0).data;
     std::byte* output = context.output().data;
     if (kind_ == OpKind::kUpdateNd) {
@@ -85,19 +94,26 @@ class IndexingLayer {
       return absl::OkStatus();
     }
     const double work = kElementWork * DivideUp(plan.run_bytes, kWordBytes);
-    return ForEachPart(
-        context, plan.rows * plan.picks, work,
-        [&](int64_t begin, int64_t size) {
-          int64_t first = begin % plan.picks;
-          for (int64_t row = begin / plan.picks; size > 0; ++row, first = 0) {
-            const int64_t count = std::min(size, plan.picks - first);
+    const int64_t row_bytes = plan.slices * plan.run_bytes;
+    if (plan.rows == 1) {
+      return ForEachPart(
+          context, plan.picks, work, [&](int64_t first, int64_t count) {
             CopyIndexed(target_,
-                        {positions.subspan(first, count), plan.run_bytes},
-                        data + row * plan.slices * plan.run_bytes,
-                        output + (row * plan.picks + first) * plan.run_bytes);
-            size -= count;
-          }
-        });
+                        {positions.subspan(first, count), plan.run_bytes}, data,
+                        output + first * plan.run_bytes);
+          });
+    }
+    return ForEachPart(context, plan.rows, work * plan.picks,
+                       [&](int64_t first, int64_t count) {
+                         CopyIndexed(
+                             target_,
+                             {.positions = positions,
+                              .run_bytes = plan.run_bytes,
+                              .rows = count,
+                              .row_bytes = row_bytes},
+                             data + first * row_bytes,
+                             output + first * plan.picks * plan.run_bytes);
+                       });
   }
 
  private:

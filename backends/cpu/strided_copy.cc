@@ -31,12 +31,21 @@ StridedCopy::StridedCopy(Target target, int64_t element_bytes, Region source,
 void StridedCopy::ChooseGrid() {
   constexpr int64_t kShortLoop = 4;
   constexpr int64_t kShortRun = 16;
+  constexpr int64_t kSmallGrid = 16;
   loops_.resize(std::max<size_t>(loops_.size(), 2));
   // The loop along which the source is dense goes next to that of the target.
   const auto dense =
       std::ranges::find(loops_.begin() + 1, loops_.end(), grid_.run_bytes,
                         &RowCopy::Loop::from_stride);
   if (dense != loops_.end()) std::rotate(loops_.begin() + 1, dense, dense + 1);
+  // A tiny grid would not repay its call, so it takes a longer loop in.
+  if (loops_[0].count * loops_[1].count < kSmallGrid &&
+      grid_.run_bytes <= kShortRun) {
+    const auto longer = std::find_if(
+        loops_.begin() + 2, loops_.end(),
+        [](const RowCopy::Loop& loop) { return loop.count >= kSmallGrid; });
+    if (longer != loops_.end()) std::rotate(loops_.begin(), longer, longer + 1);
+  }
   grid_.inner = loops_[0];
   grid_.outer = loops_[1];
   loops_.erase(loops_.begin(), loops_.begin() + 2);

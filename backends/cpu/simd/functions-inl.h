@@ -41,7 +41,6 @@ HWY_INLINE FloatVector Decay(FloatVector x) {
   // of a float's exponent.
   const FloatVector magic = All((3 << 22) + 127);
   const auto vanishes = x < All(-87);
-  x = hn::IfThenZeroElse(vanishes, x);
   const FloatVector shifted =
       hn::MulAdd(x, All(std::numbers::log2e_v<float>), magic);
   const FloatVector doublings = shifted - magic;

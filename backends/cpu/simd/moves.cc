@@ -159,11 +159,15 @@ void CopyAtPositions(const IndexedRuns& runs, const std::byte* from,
                      std::byte* to) {
   const IndexedRuns own = runs;
   WithRunCopier(own.run_bytes, [=](auto copy) HWY_ATTR {
-    HWY_UNROLL(1)
-    for (int64_t i = 0; i < std::ssize(own.positions); ++i) {
-      const int64_t at = own.positions[i];
-      copy(from + (own.scatters ? i : at) * own.run_bytes,
-           to + (own.scatters ? at : i) * own.run_bytes, own.run_bytes);
+    int64_t next = 0;
+    for (int64_t row = 0; row < own.rows; ++row) {
+      HWY_UNROLL(1)
+      for (const int32_t position : own.positions) {
+        const int64_t at = row * own.row_bytes + position * own.run_bytes;
+        copy(from + (own.scatters ? next : at), to + (own.scatters ? at : next),
+             own.run_bytes);
+        next += own.run_bytes;
+      }
     }
   });
 }

@@ -30,6 +30,10 @@ struct IndexedRuns {
   int64_t run_bytes;
   // The positions are those of the target.
   bool scatters = false;
+  // The same again, this many times in all, with the indexed side further on by
+  // `row_bytes` each time.
+  int64_t rows = 1;
+  int64_t row_bytes = 0;
 };
 void CopyIndexed(Target target, const IndexedRuns& runs, const std::byte* from,
                  std::byte* to);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "backends/cpu/simd/statistics.cc"
@@ -15,6 +16,10 @@ namespace assay::cpu::HWY_NAMESPACE {
 namespace {
 
 using V = FloatVector;
+
+// Each pass over a short row waits for the one before it, so a pass goes over
+// this many rows, which the processor can overlap.
+constexpr int64_t kRowsAtOnce = 8;
 
 // Of `term(x)` over all elements, in every lane.
 template <class Term>
@@ -46,10 +51,12 @@ HWY_INLINE Moments Measure(bool centered, const float* input, int64_t count) {
   return {mean, hn::GetLane(squares) / size};
 }
 
+// The halves of a longer run are measured apart, so that rounding does not grow
+// with the count.
+constexpr int64_t kLongestRun = 1 << 14;
+
 Moments MeasureLong(bool centered, const float* input, int64_t count) {
-  // Halves are measured apart, so that rounding does not grow with the count.
-  constexpr int64_t kLongest = 1 << 14;
-  if (count <= kLongest) return Measure(centered, input, count);
+  if (count <= kLongestRun) return Measure(centered, input, count);
   const int64_t half = count / 2;
   const Moments a = MeasureLong(centered, input, half);
   const Moments b = MeasureLong(centered, input + half, count - half);
@@ -64,15 +71,31 @@ void Normalize(const RowNorm& shared_norm, int64_t rows, int64_t width,
                const float* input, float* output) {
   const Floats d;
   const RowNorm norm = shared_norm;
-  for (int64_t row = 0; row < rows; ++row, input += width, output += width) {
-    const auto [mean, variance] = MeasureLong(norm.centered, input, width);
-    const V gain = All(1 / std::sqrt(variance + norm.epsilon));
-    ForEachVector(width, [&](auto access, int64_t i) ASSAY_INLINED {
-      V value = (access.Load(d, input + i) - All(mean)) * gain;
-      if (norm.scales != nullptr) value *= access.Load(d, norm.scales + i);
-      if (norm.biases != nullptr) value += access.Load(d, norm.biases + i);
-      access.Store(value, d, output + i);
-    });
+  for (int64_t first = 0; first < rows; first += kRowsAtOnce) {
+    const int64_t count = HWY_MIN(kRowsAtOnce, rows - first);
+    float means[kRowsAtOnce];
+    float gains[kRowsAtOnce];
+    HWY_UNROLL(1)
+    for (int64_t row = 0; row < count; ++row) {
+      const float* from = input + row * width;
+      const Moments moments = width <= kLongestRun
+                                  ? Measure(norm.centered, from, width)
+                                  : MeasureLong(norm.centered, from, width);
+      means[row] = moments.mean;
+      gains[row] = hn::GetLane(hn::Sqrt(hn::Set(
+          hn::CappedTag<float, 1>(), 1 / (moments.variance + norm.epsilon))));
+    }
+    HWY_UNROLL(1)
+    for (int64_t row = 0; row < count; ++row, input += width, output += width) {
+      const V mean = All(means[row]);
+      const V gain = All(gains[row]);
+      ForEachVector(width, [&](auto access, int64_t i) ASSAY_INLINED {
+        V value = (access.Load(d, input + i) - mean) * gain;
+        if (norm.scales != nullptr) value *= access.Load(d, norm.scales + i);
+        if (norm.biases != nullptr) value += access.Load(d, norm.biases + i);
+        access.Store(value, d, output + i);
+      });
+    }
   }
 }
 
@@ -117,54 +140,84 @@ void Mask(float scale, ScoreMask mask, int64_t count, float* scores) {
 }
 
 // The three passes of a softmax. `walk(step)` calls `step(access, offset)` for
-// each vector of some lines, and the other two combine those lanes of a
-// vector that belong to one line.
-template <class Walk, class Largest, class Total>
-HWY_INLINE void SoftmaxLines(const SoftmaxForm form, const float* input,
-                             float* output, const Walk& walk,
-                             const Largest& largest_of, const Total& total_of) {
-  const Floats d;
-  const V beta = All(form.beta);
-  V largest = All(-kInfinity);
-  walk([&](auto access, int64_t i) ASSAY_INLINED {
-    largest = Greater(largest, access.Or(access.Load(d, input + i), largest));
-  });
-  largest =
-      Greater(largest_of(largest), All(std::numeric_limits<float>::lowest()));
-  V sum = All(0);
-  walk([&](auto access, int64_t i) ASSAY_INLINED {
-    const V exponent =
-        access.Or((access.Load(d, input + i) - largest) * beta, All(0));
-    const V power = Decay(exponent);
-    access.Store(form.logarithm ? exponent : power, d, output + i);
-    sum += access.Or(power, All(0));
-  });
-  sum = total_of(sum);
-  V gain = All(1);
-  V bias = hn::IfThenElseZero(sum == All(0), All(form.of_hidden_line));
-  if (form.logarithm) {
-    bias -= hn::IfThenElse(sum >= All(1),
-                           hn::Log(d, hn::IfThenElse(sum >= All(1), sum, gain)),
-                           sum);
-  } else {
-    gain = hn::IfThenZeroElse(sum == All(0), gain / sum);
+// each vector of some lines. Each pass leaves its lanes to be combined.
+struct SoftmaxPasses {
+  template <class Walk>
+  HWY_INLINE V Largest(const Walk& walk) const {
+    V largest = All(std::numeric_limits<float>::lowest());
+    walk([&](auto access, int64_t i) ASSAY_INLINED {
+      largest = Greater(largest,
+                        access.Or(access.Load(Floats(), input + i), largest));
+    });
+    return largest;
   }
-  walk([&](auto access, int64_t i) ASSAY_INLINED {
-    access.Store(hn::MulAdd(access.Load(d, output + i), gain, bias), d,
-                 output + i);
-  });
-}
 
-void SoftmaxAcross(SoftmaxForm form, int64_t length, int64_t width,
-                   const float* input, float* output) {
-  const auto same = [](V v) ASSAY_INLINED { return v; };
+  template <class Walk>
+  HWY_INLINE V Exponentiate(const Walk& walk, V largest) const {
+    V sum = All(0);
+    walk([&](auto access, int64_t i) ASSAY_INLINED {
+      const V exponent =
+          (access.Load(Floats(), input + i) - largest) * All(form.beta);
+      const V power = access.Or(Decay(exponent), All(0));
+      access.Store(form.logarithm ? exponent : power, Floats(), output + i);
+      sum += power;
+    });
+    return sum;
+  }
+
+  template <class Walk>
+  HWY_INLINE void Divide(const Walk& walk, V sum) const {
+    V gain = All(1);
+    V bias = hn::IfThenElseZero(sum == All(0), All(form.of_hidden_line));
+    if (form.logarithm) {
+      const auto is_number = sum >= All(1);
+      bias -= hn::IfThenElse(
+          is_number, hn::Log(Floats(), hn::IfThenElse(is_number, sum, gain)),
+          sum);
+    } else {
+      gain = hn::IfThenZeroElse(sum == All(0), gain / sum);
+    }
+    walk([&](auto access, int64_t i) ASSAY_INLINED {
+      access.Store(hn::MulAdd(access.Load(Floats(), output + i), gain, bias),
+                   Floats(), output + i);
+    });
+  }
+
+  SoftmaxForm form;
+  const float* input;
+  float* output;
+};
+
+void SoftmaxAcross(const SoftmaxPasses passes, int64_t length, int64_t width) {
   ForEachVectorOnce(width, [&](auto access, int64_t column) ASSAY_INLINED {
     const auto walk = [&](const auto& step) ASSAY_INLINED {
       HWY_UNROLL(1)
       for (int64_t i = 0; i < length; ++i) step(access, i * width + column);
     };
-    SoftmaxLines(form, input, output, walk, same, same);
+    passes.Divide(walk, passes.Exponentiate(walk, passes.Largest(walk)));
   });
+}
+
+// Of up to kRowsAtOnce rows.
+void SoftmaxRows(const SoftmaxPasses passes, int64_t rows, int64_t width) {
+  const auto walk = [=](int64_t row) ASSAY_INLINED {
+    return [=](const auto& step) ASSAY_INLINED {
+      ForEachVectorOnce(width, [&](auto access, int64_t i) ASSAY_INLINED {
+        step(access, row * width + i);
+      });
+    };
+  };
+  V results[kRowsAtOnce];
+  HWY_UNROLL(1)
+  for (int64_t row = 0; row < rows; ++row)
+    results[row] = hn::MaxOfLanes(Floats(), passes.Largest(walk(row)));
+  HWY_UNROLL(1)
+  for (int64_t row = 0; row < rows; ++row)
+    results[row] =
+        hn::SumOfLanes(Floats(), passes.Exponentiate(walk(row), results[row]));
+  HWY_UNROLL(1)
+  for (int64_t row = 0; row < rows; ++row)
+    passes.Divide(walk(row), results[row]);
 }
 
 // Rows that would leave most of a vector empty become columns.
@@ -177,7 +230,7 @@ void SoftmaxShortRows(SoftmaxForm form, LineBlock lines, const float* input,
       for (int64_t row = 0; row < rows; ++row)
         columns[i * kLanes + row] = input[(first + row) * lines.length + i];
     }
-    SoftmaxAcross(form, lines.length, kLanes, columns, columns);
+    SoftmaxAcross({form, columns, columns}, lines.length, kLanes);
     for (int64_t i = 0; i < lines.length; ++i) {
       for (int64_t row = 0; row < rows; ++row)
         output[(first + row) * lines.length + i] = columns[i * kLanes + row];
@@ -191,18 +244,13 @@ void SoftmaxBlock(SoftmaxForm form, LineBlock lines, const float* input,
       lines.outer >= kLanes / 2)
     return SoftmaxShortRows(form, lines, input, output);
   const int64_t size = lines.length * lines.inner;
-  for (int64_t start = 0; start < lines.outer * size; start += size) {
-    if (lines.inner > 1) {
-      SoftmaxAcross(form, lines.length, lines.inner, input + start,
-                    output + start);
-      continue;
-    }
-    SoftmaxLines(
-        form, input + start, output + start,
-        [&](const auto& step)
-            ASSAY_INLINED { ForEachVectorOnce(lines.length, step); },
-        [](V v) ASSAY_INLINED { return hn::MaxOfLanes(Floats(), v); },
-        [](V v) ASSAY_INLINED { return hn::SumOfLanes(Floats(), v); });
+  for (int64_t i = 0; i < lines.outer;
+       i += lines.inner == 1 ? kRowsAtOnce : 1) {
+    const SoftmaxPasses passes = {form, input + i * size, output + i * size};
+    lines.inner == 1
+        ? SoftmaxRows(passes, HWY_MIN(kRowsAtOnce, lines.outer - i),
+                      lines.length)
+        : SoftmaxAcross(passes, lines.length, lines.inner);
   }
 }
 
