@@ -92,8 +92,12 @@ Array RandomArray(DataType dtype, const Extents& dims, uint32_t seed) {
 
 absl::StatusOr<std::shared_ptr<const ValidatedModel>> ModelFromText(
     const std::string& text) {
-  Validation validation =
-      Validate({{.contents = Blob::Copy(AsBytes(TfliteFromText(text)))}});
+  return ModelFromBytes(TfliteFromText(text));
+}
+
+absl::StatusOr<std::shared_ptr<const ValidatedModel>> ModelFromBytes(
+    const std::string& file) {
+  Validation validation = Validate({{.contents = Blob::Copy(AsBytes(file))}});
   if (validation.model != nullptr) return std::move(validation.model);
   const v1::Finding& error = validation.report.findings(0);
   return absl::InvalidArgumentError(error.rule() + ": " + error.message());
@@ -143,11 +147,18 @@ void ExpectMatchesReference(const std::string& text,
   SCOPED_TRACE(text);
   const auto model = ModelFromText(text);
   ASSERT_TRUE(model.ok()) << model.status();
-  const std::vector<Array> inputs = RandomInputs(**model);
-  const absl::StatusOr<Outcome> want = RunModel(*model, inputs);
+  ExpectMatchesReference(*model, RandomInputs(**model), std::move(backend),
+                         tolerance, threads);
+}
+
+void ExpectMatchesReference(const std::shared_ptr<const ValidatedModel>& model,
+                            const std::vector<Array>& inputs,
+                            std::shared_ptr<const Backend> backend,
+                            double tolerance, int threads) {
+  const absl::StatusOr<Outcome> want = RunModel(model, inputs);
   ASSERT_TRUE(want.ok()) << want.status();
   const absl::StatusOr<Outcome> got =
-      RunModel(*model, inputs, {std::move(backend)}, threads);
+      RunModel(model, inputs, {std::move(backend)}, threads);
   ASSERT_TRUE(got.ok()) << got.status();
   EXPECT_EQ(got->on(BackendKind::kReference).operations, 0)
       << "the backend declined an operator";

@@ -39,6 +39,9 @@ Array RandomArray(DataType dtype, const Extents& dims, uint32_t seed);
 absl::StatusOr<std::shared_ptr<const ValidatedModel>> ModelFromText(
     const std::string& text);
 
+absl::StatusOr<std::shared_ptr<const ValidatedModel>> ModelFromBytes(
+    const std::string& file);
+
 // Random values for each of the main graph's inputs, on the shapes that the
 // file states.
 std::vector<Array> RandomInputs(const ValidatedModel& model, uint32_t seed = 1);
@@ -58,6 +61,10 @@ void ExpectClose(const Array& got, const Array& want, double tolerance);
 // itself and that each element is within `tolerance` of the reference's. For
 // float outputs that is relative to the largest of them.
 void ExpectMatchesReference(const std::string& text,
+                            std::shared_ptr<const Backend> backend,
+                            double tolerance, int threads = 1);
+void ExpectMatchesReference(const std::shared_ptr<const ValidatedModel>& model,
+                            const std::vector<Array>& inputs,
                             std::shared_ptr<const Backend> backend,
                             double tolerance, int threads = 1);
 

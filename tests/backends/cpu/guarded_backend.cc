@@ -48,21 +48,21 @@ class MovedContext final : public KernelContext {
   const TensorView& scratch() const override { return real_.scratch(); }
   ThreadPool& threads() override { return real_.threads(); }
   absl::Status CheckRunning() override { return real_.CheckRunning(); }
+  absl::Status Charge(int64_t bytes) override { return real_.Charge(bytes); }
+  std::any& StateSlot(const std::type_info& type, int64_t id) override {
+    return real_.StateSlot(type, id);
+  }
 
  private:
   DeviceQueue& queue() override { std::abort(); }
   absl::Status AllocateOutput(int /*i*/, const Extents& /*dims*/) override {
     std::abort();
   }
-  absl::Status Charge(int64_t /*bytes*/) override { std::abort(); }
   absl::StatusOr<std::string_view> KeepString(std::string /*text*/) override {
     std::abort();
   }
   absl::StatusOr<std::span<const TensorView>> Call(
       int /*index*/, std::span<const TensorView> /*arguments*/) override {
-    std::abort();
-  }
-  std::any& StateSlot(const std::type_info& /*type*/, int64_t /*id*/) override {
     std::abort();
   }
 
@@ -94,10 +94,14 @@ class GuardedRun final : public BoundKernel {
       inputs[i] = moved(context.input(i));
       std::copy_n(context.input(i).data, inputs[i].byte_size(), inputs[i].data);
     }
-    const TensorView output = moved(context.output());
-    MovedContext guarded(context, inputs, {&output, 1});
+    std::vector<TensorView> outputs;
+    std::ranges::transform(context.outputs(), std::back_inserter(outputs),
+                           moved);
+    MovedContext guarded(context, inputs, outputs);
     RETURN_IF_ERROR(kernel_->Run(guarded));
-    std::copy_n(output.data, output.byte_size(), context.output().data);
+    for (int i = 0; i < context.output_count(); ++i)
+      std::copy_n(outputs[i].data, outputs[i].byte_size(),
+                  context.output(i).data);
     return absl::OkStatus();
   }
 

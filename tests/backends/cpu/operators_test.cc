@@ -187,6 +187,25 @@ TEST_P(OperatorsTest, SumsAndMeans) {
   }
 }
 
+TEST_P(OperatorsTest, Resize) {
+  for (const char* type : kTypes) {
+    for (int i = 0; i < 18; ++i) {
+      const std::string scale = Scale(type, 0.05);
+      Check(type,
+            StrFormat(
+                R"(input x %s[2,%d,%d,%d] %s
+          const size int32[2] = %d, %d
+          y %s %s = %s{%s}
+          output y)",
+                type, Between(1, 7), Between(1, 7), Channels(), scale,
+                Between(1, 12), Between(1, 12), type, scale,
+                i % 2 == 0 ? "RESIZE_BILINEAR(x, size) ResizeBilinear"
+                           : "RESIZE_NEAREST_NEIGHBOR(x, size) ResizeNearest",
+                OneOf({"", "align_corners: true", "half_pixel: true"})));
+    }
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Cpu, OperatorsTest,
                          testing::ValuesIn(SupportedTargets()), NameOfTarget);
 

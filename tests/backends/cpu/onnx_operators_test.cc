@@ -1,0 +1,318 @@
+// The forms that only ONNX has, each against the reference.
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+#include <string>
+
+#include "tests/backends/cpu/target_test.h"
+#include "tests/support/onnx_graph.h"
+
+namespace assay::cpu {
+namespace {
+
+using test::OnnxGraph;
+using enum DataType;
+
+class OnnxOperatorsTest : public TargetTest {
+ protected:
+  // Adds a node to the graph that `g_` has been given operands for, checks the
+  // graph, and starts a new one.
+  void Expect(const std::string& type, const OnnxGraph::Names& inputs,
+              const OnnxGraph::Attributes& attributes = {}, int outputs = 1,
+              double tolerance = kFloatTolerance) {
+    g_.Result(type, inputs, attributes, outputs);
+    const OnnxGraph graph = std::exchange(g_, {});
+    SCOPED_TRACE(graph.description());
+    const auto model = test::ModelFromBytes(graph.Serialize());
+    ASSERT_TRUE(model.ok()) << model.status();
+    test::ExpectMatchesReference(*model, graph.inputs(),
+                                 test::Guarded(MakeCpuBackend(GetParam())),
+                                 tolerance, OneOf({1, 2, 3}));
+  }
+
+  // One axis is long.
+  Extents Dims(int rank) {
+    Extents dims(rank);
+    for (int64_t& extent : dims) extent = Between(1, 6);
+    dims[Between(0, rank - 1)] = Channels();
+    return dims;
+  }
+  Extents BroadcastingTo(Extents dims) {
+    for (int64_t& extent : dims) extent = OneOf<int64_t>({extent, 1});
+    return {dims.begin() + Between(0, 1), dims.end()};
+  }
+  DataType AnyWidth() {
+    return OneOf({kUint8, kFloat16, kFloat32, kFloat32, kInt64});
+  }
+  std::string Scalar(double value, DataType dtype = kFloat32) {
+    return g_.Constant({dtype, {}, {value}});
+  }
+  std::string Spread(const Extents& dims, double least, double most,
+                     DataType dtype = kFloat32) {
+    test::Array array = test::RandomArray(kFloat32, dims, Between(1, 1000));
+    array.dtype = dtype;
+    for (double& value : array.values)
+      value = std::lerp(least, most, (value + 1) / 2);
+    return g_.Input(array);
+  }
+
+  OnnxGraph g_;
+};
+
+TEST_P(OnnxOperatorsTest, Transposes) {
+  for (int i = 0; i < 60; ++i) {
+    Extents dims = Dims(Between(2, 5));
+    dims[0] = Channels();
+    Extents order(dims.size());
+    std::iota(order.begin(), order.end(), 0);
+    for (int64_t& axis : order)
+      std::swap(axis, order[Between(0, std::ssize(order) - 1)]);
+    Expect("Transpose", {g_.Random(dims, AnyWidth())}, {{"perm", order}}, 1, 0);
+  }
+  Expect("Transpose", {g_.Random({301, 203})}, {}, 1, 0);
+}
+
+TEST_P(OnnxOperatorsTest, Movement) {
+  for (int i = 0; i < 24; ++i) {
+    const Extents dims = i == 0 ? Extents{90, 7, 301} : Dims(3);
+    const DataType type = AnyWidth();
+    const int axis = Between(0, 2);
+    Extents other = dims;
+    other[axis] = Between(1, 9);
+    Extents pads(6);
+    for (int64_t& amount : pads) amount = Between(0, 5);
+    const auto x = [&] { return g_.Random(dims, type); };
+    Expect("Concat", {x(), g_.Random(other, type), x()}, {{"axis", axis}}, 1,
+           0);
+    Expect("Split", {x(), g_.Integers({1, dims[axis] - 1})}, {{"axis", axis}},
+           2, 0);
+    Expect("Pad", {x(), g_.Integers(pads), g_.Random({}, type)},
+           {{"mode", OneOf({"constant", "edge", "wrap"})}}, 1, 0);
+    Expect("Slice",
+           {x(), g_.Integers({-1, 0}), g_.Integers({-1000, 1000}),
+            g_.Integers({axis, (axis + 1) % 3}),
+            g_.Integers({-Between(1, 2), Between(1, 3)})},
+           {}, 1, 0);
+    Expect("Expand", {g_.Random(BroadcastingTo(dims), type), g_.Integers(dims)},
+           {}, 1, 0);
+    Expect("Tile", {x(), g_.Integers({2, 1, 3})}, {}, 1, 0);
+    Expect("DepthToSpace", {g_.Random({2, 8, 3, Channels()}, type)},
+           {{"blocksize", 2}, {"mode", OneOf({"DCR", "CRD"})}}, 1, 0);
+    Expect("Gather", {x(), Spread({2, 5}, -dims[axis], dims[axis] - 1, kInt32)},
+           {{"axis", axis}}, 1, 0);
+    Expect("GatherND", {x(), Spread({5, 1}, 0, dims[0] - 1, kInt64)}, {}, 1, 0);
+    Expect("ScatterND",
+           {x(), g_.Constant({kInt64, {1, 2}, {-1, 0}}),
+            g_.Random({1, dims[2]}, type)},
+           {}, 1, 0);
+  }
+}
+
+TEST_P(OnnxOperatorsTest, FunctionsOfOneElement) {
+  for (const char* op :
+       {"Elu", "Selu", "ThresholdedRelu", "HardSigmoid", "Sigmoid", "Tanh",
+        "Erf", "Gelu", "Softplus", "Mish", "Softsign", "Log", "Sin", "Cos",
+        "Atan", "Reciprocal", "Floor", "Ceil", "IsNaN"}) {
+    for (const double reach : {1e-3, 1.0, 12.0, 3000.0})
+      Expect(op, {Spread({3, Channels()}, -reach, reach)}, {}, 1, 2e-6);
+    constexpr double kInfinity = std::numeric_limits<double>::infinity();
+    Expect(op,
+           {g_.Input(
+               {kFloat32, {5}, {-kInfinity, 0, 2, kInfinity, std::nan("")}})});
+  }
+  for (const double exponent : {2.0, 3.0, 0.5, 0.3, -1.5, 7.0, 0.0}) {
+    Expect("Pow", {Spread({Channels()}, 0.01, 9), Scalar(exponent)});
+    Expect("Pow", {g_.Input({kFloat32, {3}, {0, 2, OneOf({-3.0, 3.0})}}),
+                   Scalar(exponent)});
+  }
+  Expect("Clip", {g_.Random({77}), Spread({}, -0.5, -0.4), Scalar(0.3)});
+  Expect("Clip", {g_.Random({77}), "", g_.Random({})});
+}
+
+TEST_P(OnnxOperatorsTest, Broadcasts) {
+  for (int i = 0; i < 24; ++i) {
+    const Extents dims = i % 6 == 0 ? Extents{3, 150, Between(2, 33)}
+                         : i == 1   ? Extents{2, 9, 1500}
+                                    : Dims(3);
+    const DataType type = OneOf({kFloat32, kInt32, kInt64, kInt8});
+    const auto any = [&](DataType dtype) {
+      return g_.Random(BroadcastingTo(dims), dtype);
+    };
+    Expect(OneOf({"Add", "Sub", "Mul"}), {g_.Random(dims, type), any(type)}, {},
+           1, 0);
+    Expect("Mul", {g_.Random({dims.back()}), g_.Random(dims)}, {}, 1, 0);
+    Expect(OneOf({"Equal", "Less", "LessOrEqual", "Greater", "GreaterOrEqual"}),
+           {any(type), any(type)}, {}, 1, 0);
+    Expect(OneOf({"And", "Or", "Xor"}), {any(kBool), any(kBool)}, {}, 1, 0);
+    Expect("Where", {any(kBool), any(type), any(type)}, {}, 1, 0);
+    Expect(OneOf({"Max", "Min"}), {any(type), any(type), any(type)}, {}, 1, 0);
+    Expect("Sum", {any(kFloat32), any(kFloat32), any(kFloat32)});
+  }
+}
+
+TEST_P(OnnxOperatorsTest, Conversions) {
+  constexpr int kToFloat = 1, kToInt32 = 6, kToInt64 = 7, kToBool = 9,
+                kToHalf = 10;
+  for (const int to : {kToFloat, kToInt32, kToInt64, kToBool}) {
+    for (const DataType from : {kBool, kInt8, kUint8, kInt32, kInt64})
+      Expect("Cast", {g_.Random({Channels()}, from)}, {{"to", to}}, 1, 0);
+    Expect("Cast",
+           {g_.Input({kFloat32, {5}, {-1e30, -2.7, 0, 3e9, std::nan("")}})},
+           {{"to", to}}, 1, 0);
+  }
+  Expect("Cast", {Spread({99}, -7e4, 7e4)}, {{"to", kToHalf}}, 1, 0);
+  Expect("Cast", {g_.Random({99}, kFloat16)}, {{"to", kToFloat}}, 1, 0);
+  for (const DataType type : {kInt8, kUint8, kInt16, kUint16}) {
+    Expect("QuantizeLinear",
+           {g_.Random({3, Channels()}), Scalar(0.005), Scalar(7, type)}, {}, 1,
+           0);
+    Expect("QuantizeLinear",
+           {g_.Input({kFloat32, {4}, {0.25, 0.75, -1.25, 1e9}}), Scalar(0.5),
+            Scalar(7, type)},
+           {}, 1, 0);
+    Expect("DequantizeLinear",
+           {g_.Random({3, Channels()}, type), Spread({}, 0.1, 1),
+            g_.Random({}, type)},
+           {}, 1, 0);
+    Expect("DynamicQuantizeLinear", {Spread({3, Channels()}, -1, 3)}, {}, 3, 0);
+  }
+}
+
+TEST_P(OnnxOperatorsTest, Reductions) {
+  for (int i = 0; i < 60; ++i) {
+    Extents axes = {Between(0, 3)};
+    if (i % 2 == 0) axes.push_back((axes[0] + Between(1, 3)) % 4 - 4);
+    Expect(OneOf({"ReduceSum", "ReduceMean", "ReduceMax", "ReduceMin",
+                  "ReduceSumSquare", "ReduceL2"}),
+           {Spread(Dims(4), -1, 2), g_.Integers(axes)},
+           {{"keepdims", Between(0, 1)}});
+    // Rounding makes ties.
+    Expect(OneOf({"ArgMax", "ArgMin"}),
+           {g_.Node("Floor", {Spread(Dims(3), -9, 9)})},
+           {{"axis", Between(-1, 1)}}, 1, 0);
+    Expect(OneOf({"Softmax", "LogSoftmax"}), {Spread(Dims(3), -9, 9)},
+           {{"axis", Between(0, 2)}});
+  }
+  Expect("Softmax", {g_.Random({77, 2})});
+  Expect("ReduceMean", {g_.Random({3, 0, 2}), g_.Integers({1})});
+}
+
+TEST_P(OnnxOperatorsTest, Normalizations) {
+  for (int i = 0; i < 12; ++i) {
+    const int64_t c = Channels() + 1;
+    const int64_t plane = i == 0 ? 20000 / c * c + 1 : Channels() + 2;
+    const auto x = [&](const Extents& dims) { return Spread(dims, 1, 3); };
+    Expect("LayerNormalization",
+           {x({5, plane}), g_.Random({plane}), g_.Weights({plane})});
+    Expect("RMSNormalization", {x({2, 3, c}), g_.Weights({3, c})},
+           {{"axis", 1}});
+    Expect("InstanceNormalization",
+           {x({2, 3, plane}), g_.Weights({3}), g_.Weights({3})});
+    Expect("GroupNormalization",
+           {x({2, 6, plane}), g_.Weights({6}), g_.Weights({6})},
+           {{"num_groups", 2}});
+    Expect(
+        "BatchNormalization",
+        {x({2, c, OneOf({1, 7, 40})}), g_.Weights({c}), g_.Weights({c}),
+         g_.Weights({c}), g_.Constant({kFloat32, {c}, std::vector(c, 0.7)})});
+  }
+}
+
+TEST_P(OnnxOperatorsTest, ProductsWithVectors) {
+  for (int i = 0; i < 8; ++i) {
+    const int64_t depth = Channels();
+    Expect("MatMul", {g_.Random({2, 11, depth}), g_.Random({depth})});
+    Expect("MatMul", {g_.Random({depth}), g_.Random({3, depth, Channels()})});
+  }
+}
+
+TEST_P(OnnxOperatorsTest, Attention) {
+  for (int i = 0; i < 32; ++i) {
+    const int64_t queries = i == 0 ? 400 : Channels();
+    const int64_t keys = Channels();
+    const int64_t size = Between(1, 20);
+    const int64_t past = i % 4 == 1 ? Between(1, 9) : 0;
+    const bool is_flat = i % 2 == 0;
+    const auto heads = [&](int64_t count, int64_t length, int64_t width) {
+      return g_.Random(is_flat ? Extents{2, length, count * width}
+                               : Extents{2, count, length, width});
+    };
+    OnnxGraph::Names inputs = {
+        heads(4, queries, size), heads(2, keys, size), heads(2, keys, 17),
+        i % 3 == 0
+            ? ""
+            : g_.Random({OneOf({1, 2}), OneOf({1, 4}), queries, past + keys},
+                        OneOf({kBool, kFloat32}))};
+    if (past > 0)
+      inputs.insert(inputs.end(), {heads(2, past, size), heads(2, past, 17)});
+    OnnxGraph::Attributes attributes = {{"is_causal", Between(0, 1)}};
+    if (is_flat) attributes.insert({{"q_num_heads", 4}, {"kv_num_heads", 2}});
+    Expect("Attention", inputs, attributes, past > 0 ? 3 : 1);
+  }
+}
+
+TEST_P(OnnxOperatorsTest, Resize) {
+  for (int i = 0; i < 40; ++i) {
+    const Extents dims = Dims(4);
+    Extents sizes = dims;
+    for (int64_t& size : sizes) size = OneOf<int64_t>({size, Between(1, 20)});
+    const bool is_linear = i % 2 == 0;
+    Expect("Resize",
+           {g_.Random(dims, is_linear ? kFloat32 : OneOf({kFloat32, kUint8})),
+            "", "", g_.Integers(sizes)},
+           {{"mode", is_linear ? "linear" : "nearest"},
+            {"coordinate_transformation_mode",
+             OneOf({"half_pixel", "align_corners", "asymmetric"})}},
+           1, is_linear ? kFloatTolerance : 0);
+  }
+}
+
+TEST_P(OnnxOperatorsTest, RecurrentLayers) {
+  for (int i = 0; i < 36; ++i) {
+    const auto [op, gates] =
+        OneOf({std::pair("RNN", 1), std::pair("GRU", 3), std::pair("LSTM", 4)});
+    const int units = Between(1, 35);
+    const int64_t depth = Channels();
+    const int64_t batch = Between(1, 9);
+    const int64_t steps = Between(1, 14);
+    const int64_t directions = Between(1, 2);
+    const int batch_major = Between(0, 1);
+    OnnxGraph::Attributes attributes = {
+        {"hidden_size", units},
+        {"layout", batch_major},
+        {"direction",
+         directions == 2 ? "bidirectional" : OneOf({"forward", "reverse"})}};
+    if (gates == 3) attributes["linear_before_reset"] = Between(0, 1);
+    OnnxGraph::Names inputs = {
+        g_.Random(batch_major == 1 ? Extents{batch, steps, depth}
+                                   : Extents{steps, batch, depth}),
+        g_.Weights({directions, gates * units, depth}),
+        g_.Weights({directions, gates * units, units}),
+        i % 4 == 0 ? "" : g_.Weights({directions, 2 * gates * units}),
+        i % 3 == 0 ? Spread({batch}, 0, steps + 0.9, kInt32) : ""};
+    const int states = gates == 4 ? 2 : 1;
+    for (int state = 0; state < states && i % 5 != 0; ++state)
+      inputs.push_back(g_.Random(batch_major == 1
+                                     ? Extents{batch, directions, units}
+                                     : Extents{directions, batch, units}));
+    Expect(op, inputs, attributes, 1 + states);
+  }
+}
+
+TEST_P(OnnxOperatorsTest, ShortTimeFourierTransforms) {
+  for (const int64_t length : {2, 4, 64, 512}) {
+    Expect("STFT",
+           {g_.Random({2, length + Between(0, 200), 1}),
+            Scalar(Between(1, 9), kInt64), g_.Random({length})},
+           {{"onesided", Between(0, 1)}});
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Cpu, OnnxOperatorsTest,
+                         testing::ValuesIn(SupportedTargets()), NameOfTarget);
+
+}  // namespace
+
+}  // namespace assay::cpu
