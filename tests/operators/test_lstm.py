@@ -129,10 +129,10 @@ class Layer:
         outputs = [self.output() for _ in range(1 if merge else 2)]
         return self.graph.op("BIDIRECTIONAL_SEQUENCE_LSTM", inputs, outputs, table)
 
-    def check(self, shape=None):
+    def check(self, shape=None, backend="reference"):
         shapes = [shape or self.graph.tensors[i].shape for i in self.graph.inputs]
         arrays = [random_array(self.rng, self.dtype, each) for each in shapes]
-        assert_matches_litert(self.model, arrays)
+        assert_matches_litert(self.model, arrays, backend=backend)
 
 
 @pytest.mark.parametrize("parts", PARTS, ids="-".join)
@@ -159,6 +159,24 @@ def test_time_major_sequence_with_options(form, fields):
     layer = Layer(form, ("peephole", "projection", "projection_bias"), outputs=CELLS)
     layer.sequence((STEPS, BATCH, FEATURES), timeMajor=True, **fields)
     layer.check()
+
+
+@pytest.mark.parametrize("fields", [{}, {"cellClip": 0.4, "asymmetricQuantizeInputs": True}])
+@pytest.mark.parametrize("form", ["float", "hybrid_int8", "int8"])
+def test_tuned_kernels(form, fields):
+    batch_major, time_major, steps = (Layer(form) for _ in range(3))
+    batch_major.sequence(**fields)
+    time_major.sequence((STEPS, BATCH, FEATURES), timeMajor=True, **fields)
+    steps.steps(steps.slots(), steps.wide_intermediates(), **fields)
+    for layer in (batch_major, time_major, steps):
+        layer.check(backend="cpu")
+
+
+@pytest.mark.parametrize(("time_major", "merge"), [(True, True), (False, False)])
+def test_tuned_bidirectional(time_major, merge):
+    layer = Layer()
+    layer.bidirectional(time_major=time_major, merge=merge)
+    layer.check(backend="cpu")
 
 
 @pytest.mark.parametrize("exponent", [-15, -13, -9])

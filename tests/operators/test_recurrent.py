@@ -31,7 +31,9 @@ def cell(graph, dtype):
 def check(model, dtype="float32", shape=None):
     rng, graph = np.random.default_rng(0), model.main
     shapes = [shape or graph.tensors[i].shape for i in graph.inputs]
-    assert_matches_litert(model, [random_array(rng, dtype, each) for each in shapes])
+    inputs = [random_array(rng, dtype, each) for each in shapes]
+    for backend in ("reference", "cpu"):
+        assert_matches_litert(model, inputs, backend=backend)
 
 
 def rnn(dtype="float32", count=1, **fields):

@@ -26,8 +26,9 @@ def samples(shape, dtype="float32"):
     ("shape", "lengths"),
     [((4, 8), (4, 8)), ((3, 1, 400), (1, 512)), ((2, 2, 9, 5), (8, 16)), ((3, 9), (32, 2))],
 )
-def test_fft(shape, lengths):
-    assert_matches_litert(fft(shape, lengths), [samples(shape)])
+@pytest.mark.parametrize("backend", ["reference", "cpu"])
+def test_fft(shape, lengths, backend):
+    assert_matches_litert(fft(shape, lengths), [samples(shape)], backend=backend)
 
 
 def test_fft_with_lengths_and_extents_from_the_request():
