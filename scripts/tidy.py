@@ -28,11 +28,13 @@ def hash_of(path: Path) -> str:
     return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
-def files_by_source(build: Path) -> dict[Path, list[Path]]:
-    """Each compiled file, with itself and all that it includes."""
+def files_by_object(build: Path) -> dict[str, list[Path]]:
+    """Each object file, with its source and all that this includes."""
     records = output_of("ninja", "-C", build, "-t", "deps").strip().split("\n\n")
-    lists = [[build / line.strip() for line in record.splitlines()[1:]] for record in records]
-    return {files[0].resolve(): files for files in lists if files}
+    return {
+        record.split(":")[0]: [build / line.strip() for line in record.splitlines()[1:]]
+        for record in records
+    }
 
 
 def tidy(build: Path, source: Path, marker: Path) -> bool:
@@ -52,12 +54,13 @@ def main() -> int:
 
     CACHE.mkdir(parents=True, exist_ok=True)
     setup = output_of(CLANG_TIDY, "--version").splitlines()[0] + hash_of(ROOT / ".clang-tidy")
-    files = files_by_source(build)
+    files = files_by_object(build)
     markers = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
         source = Path(entry["file"])
         if not source.is_relative_to(build):
-            hashes = sorted(map(hash_of, files[source]))
+            words = entry["command"].split()
+            hashes = sorted(map(hash_of, files[words[words.index("-o") + 1]]))
             parts = [setup, entry["command"].replace(str(ROOT), ""), *hashes]
             markers[source] = CACHE / hashlib.sha256("\n".join(parts).encode()).hexdigest()
 
