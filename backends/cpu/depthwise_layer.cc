@@ -262,20 +262,30 @@ class SlidingLayer {
     const SumStore store = arithmetic_->StoreFor(context, block, sums, 0);
     const float* image = context.input(kLayerInput).as<const float>() +
                          tile.image * y.input * x.input * channels;
-    for (int64_t row = 0; row < tile.rows; ++row) {
-      const Axis::Taps taps = y.TapsInside(tile.y + row);
-      SlideDepthwise(
-          target_,
-          {.filter = tables_.filter(taps.first * x.taps),
-           .input = image + taps.position * x.input * channels,
-           .rows = taps.count,
-           .row_stride = std::min(y.dilation, y.input) * x.input * channels,
-           .input_width = x.input,
-           .taps = x.taps,
-           .stride = stride_,
-           .pad = x.pad - tile.x * stride_,
-           .output_width = tile.columns,
-           .store = store.From(row * tile.columns, 0)});
+    // With a dilation, every so many outputs read every so many inputs.
+    for (int64_t phase = 0; phase < std::min(x.dilation, tile.columns);
+         ++phase) {
+      const int64_t start = (tile.x + phase) * stride_ - x.pad;
+      const int64_t first =
+          std::min((start % x.dilation + x.dilation) % x.dilation, x.input);
+      SlidingDepthwiseTask task = {
+          .row_stride = std::min(y.dilation, y.input) * x.input * channels,
+          .pixel_stride = std::min(x.dilation, x.input) * channels,
+          .input_width = DivideUp(x.input - first, x.dilation),
+          .taps = x.taps,
+          .stride = stride_,
+          .pad = (first - start) / x.dilation,
+          .output_width = DivideUp(tile.columns - phase, x.dilation)};
+      for (int64_t row = 0; row < tile.rows; ++row) {
+        const Axis::Taps taps = y.TapsInside(tile.y + row);
+        task.filter = tables_.filter(taps.first * x.taps);
+        task.input = image + (taps.position * x.input + first) * channels;
+        task.rows = taps.count;
+        task.store = store.From(row * tile.columns + phase, 0);
+        task.store.stride *= std::min(x.dilation, tile.columns);
+        task.store.residual_stride = task.store.stride;
+        SlideDepthwise(target_, task);
+      }
     }
     arithmetic_->Finish(context, block, sums);
   }
@@ -293,7 +303,7 @@ std::unique_ptr<Kernel> MakeDepthwiseLayer(const NodeView& node,
                                            const Weights& weights,
                                            Target target) {
   const WindowAxis x = PlanarWindowOf(node).axes[1];
-  if (weights.is_float() && x.dilation == 1 &&
+  if (weights.is_float() && (x.dilation == 1 || x.stride == 1) &&
       CanSlideDepthwise(target, weights.width, x.stride, weights.outputs)) {
     return MakeKernel(SlidingLayer(node, weights, target));
   }

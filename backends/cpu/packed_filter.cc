@@ -29,8 +29,7 @@ PackedFilter::PackedFilter(Target target, const Weights& weights,
       runs_(weights.taps() / taps_per_run_),
       run_words_(
           DivideUp(taps_per_run_ * weights.channels, ElementsInWord(word_))),
-      has_whole_words_(
-          taps_per_run_ * weights.channels % ElementsInWord(word_) == 0),
+      has_whole_words_(weights.channels % ElementsInWord(word_) == 0),
       has_dense_columns_(word_ == Word::kFloat &&
                          SuitsDotProducts(target,
                                           weights.outputs / weights.groups,

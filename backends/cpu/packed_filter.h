@@ -50,7 +50,7 @@ class PackedFilter {
   StagedForm form() const {
     return {word_, taps_per_run_ > 1 ? Adjacent::kTaps : Adjacent::kOutputs};
   }
-  // No run ends inside a word.
+  // No pixel ends inside a word.
   bool has_whole_words() const { return has_whole_words_; }
   // The offset of each run.
   std::vector<int64_t> Runs(const Staging& staging) const;

@@ -20,6 +20,7 @@ namespace {
 // Bound a tile, in blocks and in the sums of one row of each block.
 constexpr int64_t kBlocksInTile = 96;
 constexpr int64_t kSumsInTile = 1 << 18;
+constexpr int64_t kManyOutputs = 16;
 
 // Of a filter's source, whose groups may lie along its input channels.
 int64_t SourceIndex(const NodeView& node, const Weights& weights,
@@ -33,21 +34,30 @@ int64_t SourceIndex(const NodeView& node, const Weights& weights,
                        output / group_outputs * weights.channels);
 }
 
-// The filter that computes one `row` of each block.
-PackedFilter PackRow(const NodeView& node, const Weights& weights,
-                     const Arithmetic::Traits& traits, int64_t row,
-                     Target target) {
+// The filter for some `columns` of one `row` of each block, from `column` on.
+// It leaves out the first taps of the window if no weight meets them.
+struct BlockFilter {
+  int64_t row;
+  int64_t column;
+  int64_t skipped_rows;
+  int64_t skipped_columns;
+  PackedFilter packed;
+};
+
+BlockFilter PackBlock(const NodeView& node, const Weights& weights,
+                      const Arithmetic::Traits& traits, int64_t row,
+                      int64_t column, int64_t columns, Target target) {
   const std::vector<WindowAxis> axes = PlanarWindowOf(node).axes;
   Weights block = {
       .dtype = weights.is_float() ? DataType::kFloat32 : DataType::kInt32,
-      .outputs = axes[1].stride * weights.outputs,
-      .height = DivideUp(weights.height, axes[0].stride),
-      .width = DivideUp(weights.width, axes[1].stride),
+      .outputs = columns * weights.outputs,
+      .height = DivideUp(weights.height - row, axes[0].stride),
+      .width = DivideUp(weights.width - column, axes[1].stride),
       .channels = weights.channels,
       .tap_stride = weights.channels};
   block.output_stride = block.taps() * weights.channels;
   if (weights.groups > 1) {
-    block.passes = axes[1].stride;
+    block.passes = columns;
     block.groups = block.passes * weights.groups;
   }
   // The bits of floats, or integers less their zero point.
@@ -61,8 +71,8 @@ PackedFilter PackRow(const NodeView& node, const Weights& weights,
       const int64_t y =
           (block.height - 1 - tap / block.width) * axes[0].stride + row;
       const int64_t x = (block.width - 1 - tap % block.width) * axes[1].stride +
-                        output / weights.outputs;
-      if (y >= weights.height || x >= weights.width) continue;
+                        column + output / weights.outputs;
+      if (x >= weights.width) continue;
       int64_t from = SourceIndex(node, weights, channel, y * weights.width + x);
       for (int64_t c = 0; c < weights.channels;
            ++c, from += weights.channel_stride) {
@@ -75,8 +85,13 @@ PackedFilter PackRow(const NodeView& node, const Weights& weights,
   }
   block.data = reinterpret_cast<const std::byte*>(data.data());
   block.biases = reinterpret_cast<const std::byte*>(biases.data());
-  return {target, block, traits,
-          /*joins_taps=*/weights.groups == 1 && axes[1].dilation == 1};
+  const bool joins_taps = weights.groups == 1 && axes[1].dilation == 1;
+  return {
+      .row = row,
+      .column = column,
+      .skipped_rows = DivideUp(weights.height, axes[0].stride) - block.height,
+      .skipped_columns = DivideUp(weights.width, axes[1].stride) - block.width,
+      .packed = {target, block, traits, joins_taps}};
 }
 
 // Block b covers the outputs from b * size - skipped on.
@@ -108,16 +123,27 @@ class TransposeConvolution {
     BlockAxis x;
     int threads;
     TiledProduct product;
+    // For each filter.
+    std::vector<std::vector<int64_t>> runs;
   };
 
   TransposeConvolution(const NodeView& node, Target target)
       : target_(target),
         weights_(WeightsOf(node, 0)),
         arithmetic_(MakeArithmetic(node, weights_, target)) {
-    const int64_t rows = PlanarWindowOf(node).axes[0].stride;
-    for (int64_t row = 0; row < rows; ++row)
-      filters_.push_back(
-          PackRow(node, weights_, arithmetic_->traits(), row, target));
+    const std::vector<WindowAxis> axes = PlanarWindowOf(node).axes;
+    // The first columns of a block have one tap more. Few outputs share their
+    // vectors all the same.
+    const int64_t longer =
+        weights_.outputs >= kManyOutputs ? weights_.width % axes[1].stride : 0;
+    for (int64_t row = 0; row < axes[0].stride; ++row) {
+      const auto add = [&](int64_t column, int64_t columns) {
+        filters_.push_back(PackBlock(node, weights_, arithmetic_->traits(), row,
+                                     column, columns, target));
+      };
+      if (longer > 0) add(0, longer);
+      add(longer, axes[1].stride - longer);
+    }
   }
 
   size_t ScratchBytes(const Operands& operands) const {
@@ -130,13 +156,21 @@ class TransposeConvolution {
     const Window window = {operands.output().dims[0], y.blocks, x.blocks,
                            weights_.groups * weights_.channels};
     const int threads =
-        ThreadsFor(filters_[0].work() * y.size * window.output_pixels(),
+        ThreadsFor(filters_[0].packed.work() * std::ssize(filters_) *
+                       window.output_pixels(),
                    available_threads);
     const int64_t blocks = std::clamp<int64_t>(
         kSumsInTile / (x.size * weights_.outputs), 1, kBlocksInTile);
-    return {y, x, threads,
-            TiledProduct(window, filters_[0], operands.input(kLayerInput).dtype,
-                         blocks, threads)};
+    Plan plan = {
+        y, x, threads,
+        TiledProduct(window, filters_[0].packed,
+                     operands.input(kLayerInput).dtype, blocks, threads)};
+    for (const BlockFilter& filter : filters_) {
+      const Staging& staging = plan.product.staging;
+      for (int64_t& run : plan.runs.emplace_back(filter.packed.Runs(staging)))
+        run += staging.TapOffset(filter.skipped_rows, filter.skipped_columns);
+    }
+    return plan;
   }
 
   absl::Status Run(const Plan& plan, KernelContext& context) const {
@@ -163,14 +197,19 @@ class TransposeConvolution {
       staged[plane] = staging.Stage(target_, input.data, input.encoding, tile,
                                     memory + plane * staging.bytes());
     }
-    for (int64_t row = 0; row < plan.y.size; ++row) {
+    for (size_t index = 0; index < filters_.size(); ++index) {
+      const BlockFilter& filter = filters_[index];
+      const int64_t row = filter.row;
       for (int plane = 0; plane < planes; ++plane) {
-        filters_[row].Multiply(
-            filters_[row].panels(),
+        filter.packed.Multiply(
+            filter.packed.panels(),
             {staged[plane], std::span(plan.product.rows).first(blocks.rows),
-             plan.product.runs},
-            arithmetic_->StoreFor(context, blocks, sums, plane));
+             plan.runs[index]},
+            arithmetic_->StoreFor(context, blocks, sums, plane)
+                .From(0, filter.column * weights_.outputs));
       }
+      if (index + 1 < filters_.size() && filters_[index + 1].row == row)
+        continue;
       for (int64_t i = 0; i < tile.rows; ++i) {
         StoreRow(plan, tile, (tile.y + i) * plan.y.size + row - plan.y.skipped,
                  {sums + i * tile.columns * blocks.width * kWordBytes,
@@ -205,7 +244,8 @@ class TransposeConvolution {
   Target target_;
   Weights weights_;
   std::unique_ptr<const Arithmetic> arithmetic_;
-  std::vector<PackedFilter> filters_;
+  // Row by row.
+  std::vector<BlockFilter> filters_;
 };
 
 absl::Status SupportsTransposeConvolution(const NodeView& node) {

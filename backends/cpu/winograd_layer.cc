@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <optional>
 #include <span>
 #include <vector>
@@ -22,6 +21,9 @@ constexpr int64_t kLine = kTensorAlignment / sizeof(float);
 
 // The outputs whose products are computed and transformed together.
 constexpr int64_t kSliceOutputs = 64;
+
+// Each tile reads all weights, so it has many patches if those come from afar.
+constexpr int64_t kPatchesOfLargeFilter = 48;
 
 // What `tap` adds to `point` along one axis. The points are those of
 // simd/winograd.cc.
@@ -90,14 +92,38 @@ int64_t PatchStride(PatchShape shape, int64_t channels) {
   return RoundUp(shape.points() * channels, kLine) + kLine;
 }
 
+// The patches along one axis. With a dilation, a patch takes every so many
+// positions, and as many patches interleave.
+struct PatchAxis {
+  int64_t count() const {
+    const int64_t period = size * axis.dilation;
+    return axis.output / period * axis.dilation +
+           std::min(axis.dilation, axis.output % period);
+  }
+  int64_t FirstOutput(int64_t patch) const {
+    if (axis.dilation == 1) return patch * size;
+    return patch / axis.dilation * size * axis.dilation + patch % axis.dilation;
+  }
+  // Those of the patch that starts at `first`.
+  int64_t Outputs(int64_t first) const {
+    const int64_t rest = axis.output - first;
+    return rest >= size * axis.dilation ? size : DivideUp(rest, axis.dilation);
+  }
+
+  Axis axis;
+  int64_t size;
+};
+
 class WinogradLayer {
  public:
   // A tile is a run of patches, which may span several images.
   struct Plan {
     int threads;
-    Window window;
+    PatchAxis y;
+    PatchAxis x;
     int64_t down;
     int64_t across;
+    int64_t patches;
     int64_t slices_in_task;
     bool has_large_filter;
     // The offset of each of a tile's patches.
@@ -119,43 +145,29 @@ class WinogradLayer {
   }
 
   Plan MakePlan(const Operands& operands, int available_threads) const {
-    // Each tile reads all weights, so it has more patches if they come from
-    // afar.
-    constexpr int64_t kPatchesOfLargeFilter = 48;
-    // Otherwise its points should stay in cache, in whole microtiles.
-    constexpr int64_t kTileBytes = 120 << 10;
-    const int64_t unit = weights_.outputs < kSliceOutputs ? 8 : 12;
-    Plan plan = {.window = WindowOf(weights_, operands)};
-    plan.down = DivideUp(plan.window.y.output, shape_.outputs);
-    plan.across = DivideUp(plan.window.x.output, shape_.outputs);
-    const int64_t patches = plan.window.batch * plan.down * plan.across;
+    const Window window = WindowOf(weights_, operands);
+    Plan plan = {.y = {window.y, shape_.outputs},
+                 .x = {window.x, shape_.outputs}};
+    plan.down = plan.y.count();
+    plan.across = plan.x.count();
+    plan.patches = window.batch * plan.down * plan.across;
     const int64_t slices = std::ssize(slices_);
-    plan.threads =
-        ThreadsFor(slices_[0].work() * slices * patches, available_threads);
-    const bool is_large = slices_[0].bytes() * slices > kCachedBytes;
-    plan.has_large_filter = is_large;
-    const int64_t most =
-        is_large
-            ? kPatchesOfLargeFilter
-            : std::max<int64_t>(
-                  kTileBytes / ((input_stride_ + output_stride_) * kWordBytes) /
-                      unit,
-                  1) *
-                  unit;
-    const bool splits_filter =
-        is_large && slices >= plan.threads && patches <= most;
+    plan.threads = ThreadsFor(slices_[0].work() * slices * plan.patches,
+                              available_threads);
+    plan.has_large_filter = slices_[0].bytes() * slices > kCachedBytes;
+    const bool splits_filter = plan.has_large_filter &&
+                               slices >= plan.threads &&
+                               plan.patches <= kPatchesOfLargeFilter;
     plan.slices_in_task =
         splits_filter ? DivideUp(slices, plan.threads) : slices;
-    const int64_t size =
-        EqualPart(patches, most, splits_filter ? 1 : plan.threads);
-    plan.rows.resize(std::min(is_large ? size : RoundUp(size, unit), patches));
+    plan.rows.resize(TilePatches(plan, splits_filter ? 1 : plan.threads));
     for (size_t i = 0; i < plan.rows.size(); ++i)
       plan.rows[i] = i * input_stride_ * kWordBytes;
     return plan;
   }
 
   absl::Status Run(const Plan& plan, KernelContext& context) const {
-    const int64_t patches = plan.window.batch * plan.down * plan.across;
+    const int64_t patches = plan.patches;
     const int64_t size = std::ssize(plan.rows);
     const int64_t tiles = DivideUp(patches, size);
     const int64_t parts = DivideUp(std::ssize(slices_), plan.slices_in_task);
@@ -174,17 +186,36 @@ class WinogradLayer {
     int64_t x;
   };
 
-  Corner CornerOf(const Plan& plan, int64_t patch) const {
-    return {patch / plan.across / plan.down,
-            patch / plan.across % plan.down * shape_.outputs,
-            patch % plan.across * shape_.outputs};
+  int64_t TilePatches(const Plan& plan, int threads) const {
+    // What a tile's points should take, and the most that they may.
+    constexpr int64_t kTileBytes = 120 << 10;
+    constexpr int64_t kMaxTileBytes = 8 << 20;
+    const int64_t patch_bytes = (input_stride_ + output_stride_) * kWordBytes;
+    if (plan.has_large_filter) {
+      return EqualPart(
+          plan.patches,
+          std::min(kPatchesOfLargeFilter, kMaxTileBytes / patch_bytes),
+          threads);
+    }
+    // Whole microtiles.
+    const int64_t unit = weights_.outputs < kSliceOutputs ? 8 : 12;
+    const int64_t most =
+        std::max<int64_t>(kTileBytes / patch_bytes / unit, 1) * unit;
+    return std::min(RoundUp(EqualPart(plan.patches, most, threads), unit),
+                    plan.patches);
   }
 
-  void Advance(const Window& window, Corner& corner) const {
-    if ((corner.x += shape_.outputs) < window.x.output) return;
-    corner.x = 0;
-    if ((corner.y += shape_.outputs) >= window.y.output)
-      corner = {corner.image + 1, 0, 0};
+  // Calls `step(i, corner)` for each of `count` patches from `first` on.
+  template <typename Step>
+  static void ForEachPatch(const Plan& plan, int64_t first, int64_t count,
+                           const Step& step) {
+    for (int64_t i = 0, row = first / plan.across, column = first % plan.across;
+         i < count; ++row, column = 0) {
+      const int64_t image = row / plan.down;
+      const int64_t y = plan.y.FirstOutput(row % plan.down);
+      for (; column < plan.across && i < count; ++column, ++i)
+        step(i, Corner{image, y, plan.x.FirstOutput(column)});
+    }
   }
 
   // The rows of input and output that the next row of patches starts on. The
@@ -192,7 +223,7 @@ class WinogradLayer {
   static Upcoming UpcomingAfter(const Plan& plan, int64_t first,
                                 int64_t patches, const Operands& operands) {
     if (first == 0 || plan.has_large_filter) return {};
-    const int64_t total = plan.window.batch * plan.down * plan.across;
+    const int64_t total = plan.patches;
     return {PartsOf(operands.input(kLayerInput), first + patches + plan.across,
                     patches, total),
             PartsOf(operands.output(), first + plan.across, patches, total)};
@@ -207,11 +238,10 @@ class WinogradLayer {
         points_bytes + arithmetic_->SumBytes(shape_.points() * kSliceOutputs));
     auto* inputs = reinterpret_cast<float*>(memory);
     float* products = inputs + patches * input_stride_;
-    const Corner start = CornerOf(plan, first);
-    Corner corner = start;
-    for (int64_t i = 0; i < patches; ++i, Advance(plan.window, corner))
-      TransformInputs(plan.window, corner, context.input(kLayerInput),
+    ForEachPatch(plan, first, patches, [&](int64_t i, Corner corner) {
+      TransformInputs(plan, corner, context.input(kLayerInput),
                       inputs + i * input_stride_);
+    });
 
     const int64_t end =
         std::min(first_slice + plan.slices_in_task, std::ssize(slices_));
@@ -222,25 +252,26 @@ class WinogradLayer {
            slice == 0 ? UpcomingAfter(plan, first, patches, context)
                       : Upcoming()},
           {products, output_stride_});
-      corner = start;
-      for (int64_t i = 0; i < patches; ++i, Advance(plan.window, corner)) {
-        TransformOutputs(plan.window, corner, slice * kSliceOutputs,
+      ForEachPatch(plan, first, patches, [&](int64_t i, Corner corner) {
+        TransformOutputs(plan, corner, slice * kSliceOutputs,
                          products + i * output_stride_, memory + points_bytes,
                          context);
-      }
+      });
     }
   }
 
-  void TransformInputs(const Window& window, Corner corner,
-                       const TensorView& input, float* points) const {
-    const auto& [batch, y, x, channels] = window;
+  void TransformInputs(const Plan& plan, Corner corner, const TensorView& input,
+                       float* points) const {
+    const Axis& y = plan.y.axis;
+    const Axis& x = plan.x.axis;
+    const int64_t channels = weights_.channels;
     std::array<const float*, kMaxPatchInputs * kMaxPatchInputs> pixels;
     auto pixel = pixels.begin();
-    for (int64_t row = corner.y - y.pad; row < corner.y - y.pad + shape_.inputs;
-         ++row) {
+    for (int64_t j = 0, row = corner.y - y.pad; j < shape_.inputs;
+         ++j, row += y.dilation) {
       const bool has_row = row >= 0 && row < y.input;
-      for (int64_t column = corner.x - x.pad;
-           column < corner.x - x.pad + shape_.inputs; ++column) {
+      for (int64_t i = 0, column = corner.x - x.pad; i < shape_.inputs;
+           ++i, column += x.dilation) {
         *pixel++ =
             has_row && column >= 0 && column < x.input
                 ? input.as<const float>() +
@@ -253,24 +284,29 @@ class WinogradLayer {
                         channels);
   }
 
-  void TransformOutputs(const Window& window, Corner corner, int64_t channel,
+  void TransformOutputs(const Plan& plan, Corner corner, int64_t channel,
                         const float* points, std::byte* sums,
                         const KernelContext& context) const {
-    const int64_t width = window.x.output;
-    const int64_t row_stride = width * weights_.outputs;
+    const Axis& y = plan.y.axis;
+    const Axis& x = plan.x.axis;
+    const int64_t outputs = weights_.outputs;
+    // A step that is never taken is cut short, so that offsets stay small.
+    const int64_t row_stride =
+        std::min(y.dilation, y.output) * x.output * outputs;
     // The patch's first row.
     OutputBlock block = {
-        .first = (corner.image * window.y.output + corner.y) * row_stride +
-                 corner.x * weights_.outputs + channel,
-        .rows = std::min<int64_t>(shape_.outputs, width - corner.x),
-        .width = std::min(kSliceOutputs, weights_.outputs - channel),
-        .stride = weights_.outputs};
-    const bool is_direct = arithmetic_->traits().is_direct;
+        .first = ((corner.image * y.output + corner.y) * x.output + corner.x) *
+                     outputs +
+                 channel,
+        .rows = plan.x.Outputs(corner.x),
+        .width = std::min(kSliceOutputs, outputs - channel),
+        .stride = std::min(x.dilation, x.output) * outputs};
     const OutputPatch patch = {
         .store = arithmetic_->StoreFor(context, block, sums, 0),
-        .row_stride = is_direct ? row_stride : block.size(),
+        .row_stride =
+            arithmetic_->traits().is_direct ? row_stride : block.size(),
         .residual_row_stride = row_stride,
-        .rows = std::min<int64_t>(shape_.outputs, window.y.output - corner.y),
+        .rows = plan.y.Outputs(corner.y),
         .columns = block.rows,
         .channels = block.width};
     TransformOutputPatch(target_, shape_, points, block.width, patch);
@@ -316,27 +352,30 @@ std::optional<PatchShape> BestPatchShape(const NodeView& node,
   constexpr double kLeastGain = 1.2;
   // An image of open size is taken to be large.
   constexpr int64_t kLarge = 64;
-  const auto is_dense = [](const WindowAxis& axis) {
-    return axis.stride == 1 && axis.dilation == 1;
-  };
+  const std::vector<WindowAxis> axes = PlanarWindowOf(node).axes;
   if (!weights.is_float() || weights.height != weights.width ||
       weights.groups != 1 || weights.outputs < kLine / 2 ||
-      !std::ranges::all_of(PlanarWindowOf(node).axes, is_dense)) {
+      axes[0].stride != 1 || axes[1].stride != 1) {
     return std::nullopt;
   }
   const Shape& output = node.output().shape;
-  const int64_t height =
-      output.rank() == 4 ? output[1].value_or(kLarge) : kLarge;
-  const int64_t width =
-      output.rank() == 4 ? output[2].value_or(kLarge) : kLarge;
+  const auto patches_of = [&](int size) {
+    double patches = 1;
+    for (const int axis : {0, 1}) {
+      const int64_t extent =
+          output.rank() == 4 ? output[axis + 1].value_or(kLarge) : kLarge;
+      patches *= static_cast<double>(
+          PatchAxis{{.output = extent, .dilation = axes[axis].dilation}, size}
+              .count());
+    }
+    return patches;
+  };
   std::optional<PatchShape> best;
-  double least = CostOf(weights, weights.taps(),
-                        static_cast<double>(height) * width, false) /
-                 kLeastGain;
+  double least =
+      CostOf(weights, weights.taps(), patches_of(1), false) / kLeastGain;
   for (const PatchShape shape : kShapes) {
-    const double patches = std::ceil(1. * height / shape.outputs) *
-                           std::ceil(1. * width / shape.outputs);
-    const double cost = CostOf(weights, shape.points(), patches, true);
+    const double cost =
+        CostOf(weights, shape.points(), patches_of(shape.outputs), true);
     if (shape.taps() != weights.height || cost >= least) continue;
     best = shape;
     least = cost;

@@ -62,7 +62,10 @@ def test_convolution_with_epilogue(seed, tmp_path):
     image, residual = (graph.input(np.float32, array.shape) for array in arrays)
     weights = graph.constant(reals(random, groups * outputs, inputs, *taps) / inputs)
     bias = graph.constant(reals(random, groups * outputs))
-    result = graph.node("Conv", image, weights, bias, group=groups, pads=[1] * 2 * len(taps))
+    dilations = random.integers(1, 3, len(taps)).tolist()
+    result = graph.node(
+        "Conv", image, weights, bias, group=groups, dilations=dilations, pads=dilations * 2
+    )
     function = random.choice(["Relu", "HardSwish", "Sigmoid"])
     graph.output(graph.node(function, graph.node("Add", result, residual)))
     check(graph.model(), arrays, tmp_path)

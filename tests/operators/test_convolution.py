@@ -77,6 +77,14 @@ def test_conv_forms(form):
     check(conv(form, stride=(2, 1)))
 
 
+@pytest.mark.parametrize("form", ["int8-int4", "16x8-int32-bias", "16x4", "hybrid-int4"])
+def test_rare_conv_forms_on_the_cpu(form):
+    layer = conv(form, image=(2, 7, 6, 5), weights=(19, 3, 2, 5))
+    assert_matches_litert(layer.model, layer.inputs, backend="cpu")
+    verdicts = assay_cli.validate(layer.model)["backends"]
+    assert [verdict["fallbacks"] for verdict in verdicts if verdict["name"] == "cpu"] == [[]]
+
+
 @pytest.mark.parametrize("form", ["float32", "int8-per-channel"])
 @pytest.mark.parametrize(
     "fields",

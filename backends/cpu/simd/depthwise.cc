@@ -164,9 +164,10 @@ HWY_INLINE void SlideColumn(const SlidingDepthwiseTask& task,
       tap = hn::LoadU(d, weights);
       weights += filter.table_size;
     }
-    int64_t at = row * task.row_stride + start * filter.channels + place.column;
+    int64_t at =
+        row * task.row_stride + start * task.pixel_stride + place.column;
     ASSAY_UNROLLED
-    for (int i = 0; i < kInputs; ++i, at += filter.channels) {
+    for (int i = 0; i < kInputs; ++i, at += task.pixel_stride) {
       // Or the compiler keeps a pointer for each input, on the stack.
       asm("" : "+r"(at));
       if (kAtEdge && static_cast<uint64_t>(start + i) >= task.input_width)

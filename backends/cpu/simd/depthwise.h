@@ -45,10 +45,11 @@ void Depthwise(Target target, Word word, const DepthwiseTask& task);
 struct SlidingDepthwiseTask {
   // Its weights start at the first of `rows`.
   DepthwiseFilter filter;
-  // The rows under the window that are no padding. The stride is in floats.
+  // The rows under the window that are no padding. Strides are in floats.
   const float* input;
   int64_t rows;
   int64_t row_stride;
+  int64_t pixel_stride;
   int64_t input_width;
 
   // Output x reads `taps` pixels from x * stride - pad on.

@@ -100,15 +100,15 @@ struct ByteAverage {
   template <class Access>
   static HWY_INLINE IntVector Add(Access access, const PoolTask& task,
                                   IntVector sum, const uint8_t* from) {
-    return sum + LoadBytes(access, from, task.flip);
+    return sum + LoadBytes(access, from, task.flip) -
+           hn::Set(Ints(), task.flip);
   }
   // Halves of the stored value round away from zero.
   template <class Access>
   static HWY_INLINE void Store(Access access, const PoolTask& task,
                                IntVector sum, float count, uint8_t* to) {
     const Floats d;
-    const FloatVector stored =
-        hn::ConvertTo(d, sum) - hn::Set(d, count * task.flip);
+    const FloatVector stored = hn::ConvertTo(d, sum);
     const FloatVector rounded =
         hn::Trunc((stored + hn::CopySignToAbs(hn::Set(d, count / 2), stored)) /
                   hn::Set(d, count));

@@ -182,12 +182,13 @@ TEST_P(LayersTest, UsualDepthwiseWindows) {
       for (int i = 0; i < 4; ++i) {
         const int channels = Channels();
         CheckConvolution(form, {.input = {Between(1, 2), Between(7, 12),
-                                          Between(7, 45), channels},
+                                          Between(19, 45), channels},
                                 .outputs = channels,
                                 .height = taps,
                                 .width = taps,
                                 .stride_h = Between(1, 2),
                                 .stride_w = 1 + i % 2,
+                                .dilation_w = i == 2 ? 3 : 1,
                                 .valid = Between(0, 3) == 0,
                                 .depthwise = true});
       }
@@ -217,6 +218,10 @@ TEST_P(LayersTest, Winograd) {
                       .width = i < 5 ? 3 : 5,
                       .valid = i % 2 == 0});
   }
+  CheckConvolution(Form::kFloat, {.input = {2, 23, 29, 40},
+                                  .outputs = 48,
+                                  .dilation_h = 2,
+                                  .dilation_w = 3});
   // Small patches, and threads that share the slices of a large filter.
   CheckConvolution(Form::kFloat, {.input = {3, 5, 6, 131}, .outputs = 140});
   CheckConvolution(Form::kFloat, {.input = {1, 12, 12, 70}, .outputs = 130});
