@@ -5,6 +5,9 @@
 namespace assay::opencl {
 namespace {
 
+// Bounds the driver's memory, and the work that a cancelled run still does.
+constexpr uint32_t kMostQueuedTurns = 256;
+
 struct Address {
   cl_mem memory;
   cl_ulong offset;
@@ -96,8 +99,10 @@ absl::Status Plan::Enqueue(Queue& queue, const TensorView& scratch,
   const Locate locate = {context, scratch};
   for (const Loop& loop : loops_) {
     for (uint32_t turn = 0; turn < loop.turns; ++turn) {
-      if (turn > 0 && context != nullptr)
-        RETURN_IF_ERROR(context->CheckRunning());
+      if (turn > 0 && turn % kMostQueuedTurns == 0) {
+        RETURN_IF_ERROR(queue.Finish());
+        if (context != nullptr) RETURN_IF_ERROR(context->CheckRunning());
+      }
       for (const auto& [kernel, groups, size, tensors] : loop.launches) {
         RETURN_IF_ERROR(SetTensors(kernel.get(), tensors, locate, turn));
         RETURN_IF_ERROR(queue.Launch(kernel.get(), groups, size));

@@ -20,6 +20,8 @@ using enum AttentionAttributes::Output;
 
 // Queries are taken in turns so as to hold no more scores than this.
 constexpr int64_t kMostScores = int64_t{1} << 24;
+// Each has launches of its own, which the plan holds.
+constexpr int64_t kMostTurns = 1 << 14;
 
 absl::Status SupportsAttention(const NodeView& node,
                                const Capabilities& /*capabilities*/) {
@@ -177,6 +179,10 @@ absl::Status Attention::operator()(const Operands& operands, Plan& plan) const {
   const int64_t at_once = std::clamp<int64_t>(
       kMostScores / std::max<int64_t>(samples * queries.count * keys.length, 1),
       1, queries.length);
+  if (queries.length / at_once > kMostTurns) {
+    return absl::ResourceExhaustedError(
+        "it has more attention scores than opencl takes");
+  }
   ASSIGN_OR_RETURN(
       const Scratch room,
       ReserveSums(plan, {samples, queries.count, at_once, keys.length}));

@@ -15,6 +15,7 @@ namespace {
 // Up to these, most of any tile would be empty.
 constexpr int kFewRows = 4;
 constexpr int kFewColumns = 8;
+constexpr int kFewResults = 256;
 // From this many vectors of terms on, a sum is worth a group's reduction.
 constexpr int kLongSum = 32;
 // A shorter slice costs more to store and add than it gains.
@@ -185,7 +186,8 @@ absl::Status ProductKernels::AddTo(Plan& plan, ProductParameters p,
                     Items{runs * VectorCount(p.batches)}, p,
                     Arguments(tensors));
   }
-  if (p.rows > kFewRows && p.columns > kFewColumns) {
+  if (p.rows > kFewRows && p.columns > kFewColumns &&
+      int64_t{p.rows} * p.columns > kFewResults) {
     return AddTiles(plan, p, tensors);
   }
   // With an item for each vector, would the device be idle?

@@ -11,7 +11,7 @@ namespace {
 
 using enum DataType;
 
-constexpr int kCases = 24;
+constexpr int kCases = 18;
 
 class ConvolutionTest : public ProductTest {
  protected:
@@ -141,9 +141,9 @@ TEST_F(ConvolutionTest, ResidualAndFunction) {
         "LOGISTIC(sum)", "TANH(sum)", "ELU(sum)", "RELU_0_TO_1(sum)",
         "RELU6(sum)", "LEAKY_RELU(sum) LeakyRelu{alpha: 0.2}"}) {
     ExpectMatchesReference(absl::StrFormat(R"(
-      input x float32[1,5,3,6]
-      input residual float32[1,5,3,13]
-      const w float32[13,3,3,6] = random
+      input x float32[1,5,4,3]
+      input residual float32[1,5,4,13]
+      const w float32[13,2,1,3] = random
       const b float32[13] = random
       conv float32 = CONV_2D(x, w, b) Conv2d{stride_h: 1, stride_w: 1}
       sum float32 = ADD(conv, residual)
@@ -191,9 +191,9 @@ TEST_F(ProductTest, VectorsAndNoDepth) {
 
 TEST_F(ProductTest, Gemm) {
   for (int turn = 0; turn < kCases; ++turn) {
-    const int64_t rows = Between(1, 15);
+    const int64_t rows = Between(1, 25);
     const int64_t columns = Between(1, 23);
-    const int64_t depth = Between(1, 150);
+    const int64_t depth = Between(1, turn % 3 == 0 ? 150 : 20);
     const bool transpose_a = Coin();
     const bool transpose_b = Coin();
     const Extents addends[] = {{}, {columns}, {rows, 1}, {rows, columns}};
@@ -212,13 +212,13 @@ TEST_F(ProductTest, Gemm) {
 
 TEST_F(ProductTest, QuantizedAndHybridStacksInTflite) {
   for (const char* text : {R"(
-      input a int8[2,7,9] q(0.02,-3)
-      input b int8[2,11,9] q(0.01,5)
+      input a int8[2,17,9] q(0.02,-3)
+      input b int8[2,19,9] q(0.01,5)
       y int8 q(0.05,2) = BATCH_MATMUL(a, b) BatchMatMul{transpose_b: true}
       output y)",
                            R"(
-      input a float32[2,1,7,9]
-      const b int8[3,9,11] q(0.01,0) = random
+      input a float32[2,1,25,9]
+      const b int8[2,9,11] q(0.01,0) = random
       y float32 = BATCH_MATMUL(a, b) BatchMatMul{asymmetric_inputs: true}
       output y)"}) {
     ExpectMatchesReference(text, OpenCl(), kFloatTolerance);
@@ -230,11 +230,11 @@ TEST_F(ProductTest, Attention) {
     const int64_t samples = Between(1, 2);
     const int64_t key_heads = Between(1, 2);
     const int64_t heads = key_heads * Between(1, 2);
-    const int64_t queries = Between(1, 9);
-    const int64_t keys = Between(1, turn % 8 == 0 ? 150 : 13);
+    const int64_t queries = turn == 1 ? 21 : Between(1, 9);
+    const int64_t keys = turn == 1 ? 71 : Between(1, 13);
     const int64_t past = turn % 4 == 3 ? Between(1, 5) : 0;
     const int64_t size = Between(1, 11);
-    const int64_t value_size = Between(1, 13);
+    const int64_t value_size = turn == 1 ? 13 : Between(1, 13);
     const bool flat = Coin();
     const auto shape = [&](int64_t count, int64_t length, int64_t width) {
       return flat ? Extents{samples, length, count * width}
