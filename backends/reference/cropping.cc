@@ -17,9 +17,9 @@ namespace {
 // Both kinds that list their axes do so in this operand.
 constexpr int kAxes = 3;
 
-std::vector<int64_t> ListedAxes(const KernelContext& context, int64_t count) {
-  return context.has_input(kAxes) ? LoadIntegers(context.input(kAxes))
-                                  : FirstAxes(count);
+std::vector<int64_t> ListedAxes(const Operands& operands, int64_t count) {
+  return operands.has_input(kAxes) ? LoadIntegers(operands.input(kAxes))
+                                   : FirstAxes(count);
 }
 
 // A part of the output.
@@ -150,34 +150,39 @@ constexpr KernelEntry kKernels[] = {
 
 }  // namespace
 
-absl::Status MoveAxisSlice(KernelContext& context, Mover mover) {
+absl::Status MoveAxisSlice(const Operands& operands, Mover mover) {
   constexpr int kSteps = 4;
-  const TensorView& input = context.input(0);
-  const int64_t count = context.input(1).count();
+  const TensorView& input = operands.input(0);
+  const int64_t count = operands.input(1).count();
   const ResolvedSlice slice = ResolveAxisSlice(
-      Shape::Of(input.dims).dims(), ListedAxes(context, count),
-      LoadDims(context.input(1)), LoadDims(context.input(2)),
-      context.has_input(kSteps) ? LoadDims(context.input(kSteps))
-                                : Dims(count, 1));
-  mover.Extract(input, slice.RegionOf(input.dims), context.output());
+      Shape::Of(input.dims).dims(), ListedAxes(operands, count),
+      LoadDims(operands.input(1)), LoadDims(operands.input(2)),
+      operands.has_input(kSteps) ? LoadDims(operands.input(kSteps))
+                                 : Dims(count, 1));
+  mover.Extract(input, slice.RegionOf(input.dims), operands.output());
   return absl::OkStatus();
 }
 
-absl::Status MovePad(KernelContext& context, Mover mover) {
-  const auto [mode, listed_by_side] = context.attrs<PadAttributes>();
-  const TensorView& output = context.output();
+Dims PadAmounts(const Operands& operands) {
+  Dims amounts = LoadDims(operands.input(1));
+  if (!operands.attrs<PadAttributes>().listed_by_side) return amounts;
+  const int rank = operands.output().rank();
+  return PairAmounts(rank, ListedAxes(operands, rank), amounts);
+}
+
+absl::Status MovePad(const Operands& operands, Mover mover) {
+  const PadMode mode = operands.attrs<PadAttributes>().mode;
+  const TensorView& output = operands.output();
   const int rank = output.rank();
-  Dims amounts = LoadDims(context.input(1));
-  if (listed_by_side)
-    amounts = PairAmounts(rank, ListedAxes(context, rank), amounts);
+  const Dims amounts = PadAmounts(operands);
   Extents befores(rank);
   for (int axis = 0; axis < rank; ++axis)
     befores[axis] = amounts[2 * axis].value();
   const auto fill = [&](const Region& margin) {
-    context.has_input(2) ? mover.Fill(context.input(2), output, margin)
-                         : mover.FillWithZeroPoint(output, margin);
+    operands.has_input(2) ? mover.Fill(operands.input(2), output, margin)
+                          : mover.FillWithZeroPoint(output, margin);
   };
-  FillMargins(output, Place(mover, context.input(0), befores, output),
+  FillMargins(output, Place(mover, operands.input(0), befores, output),
               [&](const Region& region, int axis, int64_t begin, int64_t end) {
                 if (mode != PadMode::kConstant)
                   return Extend(mover, output, region, axis, begin, end, mode);

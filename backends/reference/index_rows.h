@@ -10,6 +10,12 @@
 
 namespace assay::reference {
 
+inline absl::Status IndexError(int64_t element, int64_t index, int64_t least,
+                               int64_t extent) {
+  return DataError("element %d of the indices is %d but must be in [%d, %d)",
+                   element, index, least, extent);
+}
+
 // The row-major position that one row of `indices` names in axes with these
 // extents. With `negative_indices`, an index may count from the back.
 inline absl::StatusOr<int64_t> Position(const TensorView& indices, int64_t row,
@@ -20,11 +26,8 @@ inline absl::StatusOr<int64_t> Position(const TensorView& indices, int64_t row,
   for (const int64_t extent : extents) {
     const int64_t index = LoadInteger(indices.dtype, indices.data, element);
     const int64_t least = negative_indices ? -extent : 0;
-    if (index < least || index >= extent) {
-      return DataError(
-          "element %d of the indices is %d but must be in [%d, %d)", element,
-          index, least, extent);
-    }
+    if (index < least || index >= extent)
+      return IndexError(element, index, least, extent);
     position = position * extent + (index < 0 ? index + extent : index);
     ++element;
   }

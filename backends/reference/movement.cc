@@ -14,8 +14,8 @@ namespace assay::reference {
 namespace {
 
 // For the kernels whose output is one region of the first input.
-absl::Status Emit(KernelContext& context, Mover mover, const Region& source) {
-  mover.Extract(context.input(0), source, context.output());
+absl::Status Emit(const Operands& operands, Mover mover, const Region& source) {
+  mover.Extract(operands.input(0), source, operands.output());
   return absl::OkStatus();
 }
 
@@ -104,59 +104,59 @@ constexpr KernelEntry kKernels[] = {
 
 }  // namespace
 
-absl::Status MoveTranspose(KernelContext& context, Mover mover) {
-  const TensorView& input = context.input(0);
-  const std::vector<int64_t> permutation = context.has_input(1)
-                                               ? LoadIntegers(context.input(1))
+absl::Status MoveTranspose(const Operands& operands, Mover mover) {
+  const TensorView& input = operands.input(0);
+  const std::vector<int64_t> permutation = operands.has_input(1)
+                                               ? LoadIntegers(operands.input(1))
                                                : ReversedAxes(input.rank());
-  return Emit(context, mover, Region::Whole(input.dims).Permuted(permutation));
+  return Emit(operands, mover, Region::Whole(input.dims).Permuted(permutation));
 }
 
-absl::Status MoveReverse(KernelContext& context, Mover mover) {
-  Region source = Region::Whole(context.input(0).dims);
-  for (const int64_t given : LoadIntegers(context.input(1))) {
+absl::Status MoveReverse(const Operands& operands, Mover mover) {
+  Region source = Region::Whole(operands.input(0).dims);
+  for (const int64_t given : LoadIntegers(operands.input(1))) {
     const int axis = static_cast<int>((given + source.rank()) % source.rank());
     source =
         source.Sliced(axis, source.extents[axis] - 1, source.extents[axis], -1);
   }
-  return Emit(context, mover, source);
+  return Emit(operands, mover, source);
 }
 
-absl::Status MoveTile(KernelContext& context, Mover mover) {
-  return Emit(context, mover,
-              TiledRegion(context.input(0).dims, context.output().dims));
+absl::Status MoveTile(const Operands& operands, Mover mover) {
+  return Emit(operands, mover,
+              TiledRegion(operands.input(0).dims, operands.output().dims));
 }
 
-absl::Status MoveBroadcastTo(KernelContext& context, Mover mover) {
-  return Emit(context, mover,
-              BroadcastRegion(context.input(0).dims, context.output().dims));
+absl::Status MoveBroadcastTo(const Operands& operands, Mover mover) {
+  return Emit(operands, mover,
+              BroadcastRegion(operands.input(0).dims, operands.output().dims));
 }
 
-absl::Status MoveDilate(KernelContext& context, Mover mover) {
-  const TensorView& input = context.input(0);
-  const TensorView& output = context.output();
-  const std::vector<int64_t> dilations = LoadIntegers(context.input(1));
+absl::Status MoveDilate(const Operands& operands, Mover mover) {
+  const TensorView& input = operands.input(0);
+  const TensorView& output = operands.output();
+  const std::vector<int64_t> dilations = LoadIntegers(operands.input(1));
   Region target = Region::Whole(output.dims);
   for (int axis = 0; axis < input.rank(); ++axis) {
     target = target.Sliced(axis, 0, input.dims[axis], dilations[axis]);
   }
-  mover.Fill(context.input(2), output, Region::Whole(output.dims));
+  mover.Fill(operands.input(2), output, Region::Whole(output.dims));
   mover.Insert(input, output, target);
   return absl::OkStatus();
 }
 
-absl::Status MoveBatchBlocks(KernelContext& context, Mover mover) {
-  const TensorView& input = context.input(0);
-  const TensorView& output = context.output();
-  const Extents blocks = LoadIntegers(context.input(1));
-  const Extents margins = LoadIntegers(context.input(2));
-  const bool to_batch = context.node().kind() == OpKind::kSpaceToBatch;
+absl::Status MoveBatchBlocks(const Operands& operands, Mover mover) {
+  const TensorView& input = operands.input(0);
+  const TensorView& output = operands.output();
+  const Extents blocks = LoadIntegers(operands.input(1));
+  const Extents margins = LoadIntegers(operands.input(2));
+  const bool to_batch = operands.node().kind() == OpKind::kSpaceToBatch;
   const Extents& space = to_batch ? input.dims : output.dims;
   const Extents& batch = to_batch ? output.dims : input.dims;
   if (to_batch) mover.FillWithZeroPoint(output, Region::Whole(output.dims));
   for (int64_t position = 0; position < Product(blocks); ++position) {
     // A block can be far larger than the tensor that is padded to fill it.
-    RETURN_IF_ERROR(context.CheckRunning());
+    RETURN_IF_ERROR(mover.CheckRunning());
     const Phase phase = PhaseAt(position, space, batch, blocks, margins);
     mover.copy(input, to_batch ? phase.space : phase.batch, output,
                to_batch ? phase.batch : phase.space);
@@ -167,16 +167,16 @@ absl::Status MoveBatchBlocks(KernelContext& context, Mover mover) {
 // Both tensors have the same six axes, in two orders: the batch n, the channel
 // c, the row h and the column w of a block, and the row i and the column j in
 // it.
-absl::Status MoveDepthBlocks(KernelContext& context, Mover mover) {
+absl::Status MoveDepthBlocks(const Operands& operands, Mover mover) {
   constexpr std::string_view kAxes = "nchwij";
   const auto [block, channels_first, innermost] =
-      context.attrs<BlockAttributes>();
+      operands.attrs<BlockAttributes>();
   const std::string_view space = channels_first ? "nchiwj" : "nhiwjc";
   const std::string_view depth = channels_first
                                      ? (innermost ? "ncijhw" : "nijchw")
                                      : (innermost ? "nhwcij" : "nhwijc");
-  const bool to_depth = context.node().kind() == OpKind::kSpaceToDepth;
-  Extents extents = to_depth ? context.output().dims : context.input(0).dims;
+  const bool to_depth = operands.node().kind() == OpKind::kSpaceToDepth;
+  Extents extents = to_depth ? operands.output().dims : operands.input(0).dims;
   if (!channels_first)
     std::rotate(extents.begin() + 1, extents.end() - 1, extents.end());
   extents[1] /= int64_t{block} * block;
@@ -188,7 +188,7 @@ absl::Status MoveDepthBlocks(KernelContext& context, Mover mover) {
   std::vector<int64_t> permutation;
   for (const char axis : to_depth ? depth : space)
     permutation.push_back(from.find(axis));
-  return Emit(context, mover, Region::Whole(source).Permuted(permutation));
+  return Emit(operands, mover, Region::Whole(source).Permuted(permutation));
 }
 
 std::span<const KernelEntry> MovementKernels() { return kKernels; }

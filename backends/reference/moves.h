@@ -23,7 +23,13 @@ class Mover {
       absl::FunctionRef<void(const TensorView& from, const Region& source,
                              const TensorView& to, const Region& target)>;
 
-  explicit Mover(Copier copier) : copy(copier) {}
+  // With a `run`, a long series of copies ends once that is cancelled.
+  explicit Mover(Copier copier, KernelContext* run = nullptr)
+      : copy(copier), run_(run) {}
+
+  absl::Status CheckRunning() const {
+    return run_ == nullptr ? absl::OkStatus() : run_->CheckRunning();
+  }
 
   // As the functions of copy.h.
   void Extract(const TensorView& from, const Region& source,
@@ -48,16 +54,22 @@ class Mover {
   }
 
   Copier copy;
+
+ private:
+  KernelContext* run_;
 };
 
 // Each depends on shapes, and on the values of the inputs after the first that
 // it does not copy from.
-using Moves = absl::Status(KernelContext& context, Mover mover);
+using Moves = absl::Status(const Operands& operands, Mover mover);
 Moves MoveTranspose, MoveReverse, MoveTile, MoveBroadcastTo, MoveDilate,
     MoveBatchBlocks, MoveDepthBlocks;
 Moves MoveJoin, MoveSplit, MoveUnstack, MoveSlice, MoveStridedSlice,
     MoveUpdateSlice;
 Moves MoveAxisSlice, MovePad, MoveFill;
+
+// Of kPad: the amounts before and after each axis in turn.
+Dims PadAmounts(const Operands& operands);
 
 // Whether a part of a kConcat needs more than MoveJoin() does.
 bool NeedsRescaling(const Tensor& part, const Tensor& output);
@@ -65,7 +77,7 @@ bool NeedsRescaling(const Tensor& part, const Tensor& output);
 // For a table: {OpKind::kTile, RunMoves<MoveTile>}.
 template <Moves* kMoves>
 absl::Status RunMoves(KernelContext& context) {
-  return kMoves(context, Mover(CopyRegion));
+  return kMoves(context, Mover(CopyRegion, &context));
 }
 
 }  // namespace assay::reference

@@ -103,9 +103,9 @@ constexpr KernelEntry kKernels[] = {
 
 }  // namespace
 
-absl::Status MoveFill(KernelContext& context, Mover mover) {
-  mover.Fill(context.input(1), context.output(),
-             Region::Whole(context.output().dims));
+absl::Status MoveFill(const Operands& operands, Mover mover) {
+  mover.Fill(operands.input(1), operands.output(),
+             Region::Whole(operands.output().dims));
   return absl::OkStatus();
 }
 

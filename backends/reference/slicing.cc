@@ -59,11 +59,11 @@ absl::Status RunConcat(KernelContext& context) {
   return absl::OkStatus();
 }
 
-absl::Status Separate(KernelContext& context, Mover mover, int64_t axis) {
-  const TensorView& input = context.input(0);
+absl::Status Separate(const Operands& operands, Mover mover, int64_t axis) {
+  const TensorView& input = operands.input(0);
   Columns columns(input, axis);
-  for (int i = 0; i < context.output_count(); ++i) {
-    mover.Extract(input, columns.Next(context.output(i)), context.output(i));
+  for (int i = 0; i < operands.output_count(); ++i) {
+    mover.Extract(input, columns.Next(operands.output(i)), operands.output(i));
   }
   return absl::OkStatus();
 }
@@ -86,51 +86,51 @@ bool NeedsRescaling(const Tensor& part, const Tensor& output) {
           part.quantization.zero_point() != output.quantization.zero_point());
 }
 
-absl::Status MoveJoin(KernelContext& context, Mover mover) {
-  Columns columns(context.output(), context.attrs<AxisAttributes>().axis);
-  for (const TensorView& part : context.inputs())
-    mover.Insert(part, context.output(), columns.Next(part));
+absl::Status MoveJoin(const Operands& operands, Mover mover) {
+  Columns columns(operands.output(), operands.attrs<AxisAttributes>().axis);
+  for (const TensorView& part : operands.inputs())
+    mover.Insert(part, operands.output(), columns.Next(part));
   return absl::OkStatus();
 }
 
-absl::Status MoveSplit(KernelContext& context, Mover mover) {
-  return Separate(context, mover, LoadIntegers(context.input(1))[0]);
+absl::Status MoveSplit(const Operands& operands, Mover mover) {
+  return Separate(operands, mover, LoadIntegers(operands.input(1))[0]);
 }
 
-absl::Status MoveUnstack(KernelContext& context, Mover mover) {
-  return Separate(context, mover, context.attrs<AxisAttributes>().axis);
+absl::Status MoveUnstack(const Operands& operands, Mover mover) {
+  return Separate(operands, mover, operands.attrs<AxisAttributes>().axis);
 }
 
-absl::Status MoveSlice(KernelContext& context, Mover mover) {
-  const TensorView& input = context.input(0);
-  const TensorView& output = context.output();
+absl::Status MoveSlice(const Operands& operands, Mover mover) {
+  const TensorView& input = operands.input(0);
+  const TensorView& output = operands.output();
   mover.Extract(
       input,
-      Region::Box(input.dims, LoadIntegers(context.input(1)), output.dims),
+      Region::Box(input.dims, LoadIntegers(operands.input(1)), output.dims),
       output);
   return absl::OkStatus();
 }
 
-absl::Status MoveStridedSlice(KernelContext& context, Mover mover) {
-  const TensorView& input = context.input(0);
-  const auto operand = [&](int i) { return LoadDims(context.input(i)); };
+absl::Status MoveStridedSlice(const Operands& operands, Mover mover) {
+  const TensorView& input = operands.input(0);
+  const auto operand = [&](int i) { return LoadDims(operands.input(i)); };
   ASSIGN_OR_RETURN(const ResolvedSlice slice,
-                   ResolveStridedSlice(context.attrs<StridedSliceAttributes>(),
+                   ResolveStridedSlice(operands.attrs<StridedSliceAttributes>(),
                                        Shape::Of(input.dims).dims(), operand(1),
                                        operand(2), operand(3)));
-  mover.Extract(input, slice.RegionOf(input.dims), context.output());
+  mover.Extract(input, slice.RegionOf(input.dims), operands.output());
   return absl::OkStatus();
 }
 
-absl::Status MoveUpdateSlice(KernelContext& context, Mover mover) {
-  const TensorView& update = context.input(1);
-  const TensorView& output = context.output();
-  std::vector<int64_t> begins = LoadIntegers(context.input(2));
+absl::Status MoveUpdateSlice(const Operands& operands, Mover mover) {
+  const TensorView& update = operands.input(1);
+  const TensorView& output = operands.output();
+  std::vector<int64_t> begins = LoadIntegers(operands.input(2));
   for (int axis = 0; axis < output.rank(); ++axis) {
     begins[axis] = std::clamp<int64_t>(begins[axis], 0,
                                        output.dims[axis] - update.dims[axis]);
   }
-  mover.Insert(context.input(0), output, Region::Whole(output.dims));
+  mover.Insert(operands.input(0), output, Region::Whole(output.dims));
   mover.Insert(update, output, Region::Box(output.dims, begins, update.dims));
   return absl::OkStatus();
 }

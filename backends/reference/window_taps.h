@@ -28,6 +28,8 @@ class WindowTaps {
   // Of the current output pixel.
   int64_t image() const { return image_; }
   int64_t count() const { return count_; }
+  // The input position of the first tap along a spatial axis.
+  int64_t first(int axis) const { return axes_[axis].taps.first.input; }
   // With the taps that fall on padding. Saturates.
   int64_t PaddedCount() const;
 
