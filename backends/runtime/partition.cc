@@ -6,6 +6,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
+#include "backends/runtime/placement.h"
 #include "backends/transforms/transform.h"
 #include "base/saturating.h"
 #include "base/text.h"
@@ -17,40 +18,6 @@
 
 namespace assay {
 namespace {
-
-// Finds the nodes that only compute with shapes, which stay on the host.
-class ShapeArithmetic {
- public:
-  explicit ShapeArithmetic(const Subgraph& subgraph)
-      : subgraph_(subgraph), from_shapes_(subgraph.tensors.size()) {}
-
-  // Call for each node in turn.
-  bool Visit(const Node& node) {
-    const auto from_shapes = [&](TensorId id) {
-      return id != kNoTensor && from_shapes_[id];
-    };
-    const auto known = [&](TensorId id) {
-      return id == kNoTensor || from_shapes_[id] ||
-             subgraph_.tensors[id].is_constant();
-    };
-    const auto is_index = [&](TensorId id) {
-      return kIndexTypes.contains(subgraph_.tensors[id].dtype);
-    };
-    const bool found = node.kind == OpKind::kShape ||
-                       node.kind == OpKind::kRank ||
-                       node.kind == OpKind::kSize ||
-                       (node.subgraphs.empty() &&
-                        std::ranges::any_of(node.inputs, from_shapes) &&
-                        std::ranges::all_of(node.inputs, known) &&
-                        std::ranges::all_of(node.outputs, is_index));
-    for (const TensorId id : node.outputs) from_shapes_[id] = found;
-    return found;
-  }
-
- private:
-  const Subgraph& subgraph_;
-  std::vector<bool> from_shapes_;
-};
 
 // A tuned kernel packs its own copy of its weights, so a small file whose
 // operators all share one large constant could ask for any amount of memory.
@@ -128,12 +95,12 @@ class Partitioner {
 
   void AssignSubgraph(int32_t index) {
     const Subgraph& subgraph = graph_.subgraphs[index];
-    ShapeArithmetic shape_arithmetic(subgraph);
-    for (const Node& node : subgraph.nodes) {
+    const std::vector<bool> on_shapes = FindShapeArithmetic(subgraph);
+    for (size_t i = 0; i < subgraph.nodes.size(); ++i) {
+      const Node& node = subgraph.nodes[i];
       Assignment& assignment = partition_.assignments[index].emplace_back();
-      const bool on_shapes = shape_arithmetic.Visit(node);
       if (SharesMemory(subgraph, node)) continue;
-      assignment.counted = !on_shapes && !IsView(node.kind);
+      assignment.counted = !on_shapes[i] && !IsView(node.kind);
       const absl::StatusOr<const Backend*> backend =
           Choose(NodeView(graph_, subgraph, node), assignment.counted);
       if (backend.ok()) {
@@ -147,6 +114,28 @@ class Partitioner {
       if (refusals.count++ == 0)
         refusals.first =
             absl::StrCat("subgraph ", index, ", ", NodeLabel(node));
+    }
+    if (backends_.front()->kind() == BackendKind::kOpenCl)
+      WeighTransfers(index);
+  }
+
+  void WeighTransfers(int32_t index) {
+    const Subgraph& subgraph = graph_.subgraphs[index];
+    std::vector<Assignment>& assignments = partition_.assignments[index];
+    std::vector<bool> on_device(assignments.size());
+    for (size_t i = 0; i < assignments.size(); ++i)
+      on_device[i] = assignments[i].backend == backends_.front().get();
+    const bool is_called = std::ranges::none_of(
+        graph_.entry_points,
+        [&](const EntryPoint& entry) { return entry.subgraph == index; });
+    const std::vector<bool> costly =
+        FindCostlyIslands(subgraph, on_device, is_called);
+    for (size_t i = 0; i < assignments.size(); ++i) {
+      if (!costly[i]) continue;
+      assignments[i].backend =
+          FallBack(NodeView(graph_, subgraph, subgraph.nodes[i]),
+                   "moving its tensors to the device and back would cost more "
+                   "than it saves");
     }
   }
 
@@ -167,10 +156,15 @@ class Partitioner {
     }
     const absl::Status preferred = backends_.front()->Supports(node);
     if (preferred.ok()) return backends_.front().get();
+    return FallBack(node, std::string(preferred.message()));
+  }
+
+  // To the next backend that takes the node, as the reference does.
+  const Backend* FallBack(const NodeView& node, std::string reason) {
     const Backend& other = **std::find_if(
         backends_.begin() + 1, backends_.end(),
         [&](const auto& backend) { return backend->Supports(node).ok(); });
-    AddFallback(node.node(), std::string(preferred.message()), other);
+    AddFallback(node.node(), std::move(reason), other);
     return &other;
   }
 

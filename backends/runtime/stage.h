@@ -2,6 +2,7 @@
 #define ASSAY_BACKENDS_RUNTIME_STAGE_H_
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -47,6 +48,9 @@ struct InferredNode {
   int64_t macs = 0;
   bool data_dependent = false;
   bool settled = false;
+  // Of a node on the device: the data of its computed geometry operands, by
+  // input. It lasts while the stage is planned.
+  std::map<int, const std::byte*> geometry;
 };
 
 // As many nodes as can have their shapes worked out before any of them runs.

@@ -4,6 +4,7 @@
 
 #include "backends/runtime/arena_planner.h"
 #include "backends/runtime/constants.h"
+#include "backends/runtime/placement.h"
 #include "backends/runtime/stage.h"
 #include "base/saturating.h"
 #include "validator/ops/infer.h"
@@ -28,11 +29,6 @@ absl::Status CheckAsValidated(const OpContext& op, int output,
       "%s would have shape %s on these inputs, but has shape %s on all that "
       "the model was built for",
       op.OutputName(output), shape, validated);
-}
-
-bool ReadsOnlyShape(OpKind kind) {
-  return kind == OpKind::kShape || kind == OpKind::kRank ||
-         kind == OpKind::kSize;
 }
 
 // The families from elementwise.h to scatter.h keep no state, and take no more
@@ -113,7 +109,10 @@ class StageInference {
       RETURN_IF_ERROR(CheckAsValidated(op, i, op.outputs()[i].shape));
       inferred.outputs.push_back(op.outputs()[i].shape.extents());
     }
-    RETURN_IF_ERROR(GuardValuesRead(op));
+    std::vector<int> read = op.computed_inputs_read();
+    if (IsOnDevice(position))
+      RETURN_IF_ERROR(ReadGeometry(node, inputs, inferred, read));
+    RETURN_IF_ERROR(GuardValuesRead(node, read));
     if (!inferred.data_dependent && CanSettle(position, op)) {
       RETURN_IF_ERROR(Settle(position, op, inputs));
       inferred.settled = true;
@@ -149,9 +148,32 @@ class StageInference {
     }
   }
 
-  absl::Status GuardValuesRead(const OpContext& op) {
-    for (const int input : op.computed_inputs_read()) {
-      const TensorId id = op.node().inputs[input];
+  bool IsOnDevice(int32_t position) const {
+    return state_.queue() != nullptr &&
+           schedule_.assignments[position].backend ==
+               &program_.preferred_backend();
+  }
+
+  // Postpones until the node's geometry operands are computed.
+  absl::Status ReadGeometry(const Node& node,
+                            std::span<const Value* const> inputs,
+                            InferredNode& inferred,
+                            std::vector<int>& read) const {
+    for (int i = 0; i < std::ssize(inputs); ++i) {
+      if (inputs[i] == nullptr || !IsGeometryOperand(node.kind, i) ||
+          subgraph_.tensors[node.inputs[i]].is_constant()) {
+        continue;
+      }
+      if (inputs[i]->computed == nullptr) return OpContext::Postpone();
+      inferred.geometry[i] = inputs[i]->computed;
+      read.push_back(i);
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status GuardValuesRead(const Node& node, std::span<const int> read) {
+    for (const int input : read) {
+      const TensorId id = node.inputs[input];
       if (options_.isolates_values && !IsKnown(id)) {
         if (!shapes_.nodes.empty()) return OpContext::Postpone();
         ends_ = true;
@@ -176,10 +198,8 @@ class StageInference {
   }
 
   bool CanSettle(int32_t position, OpContext& op) const {
-    const Backend* backend = schedule_.assignments[position].backend;
     if (options_.settling_bytes == 0 || !MaySettle(subgraph_, op.node()) ||
-        (state_.queue() != nullptr &&
-         backend == &program_.preferred_backend())) {
+        IsOnDevice(position)) {
       return false;
     }
     int64_t bytes = settled_bytes_;

@@ -170,9 +170,16 @@ class StagePlanner {
         .operations = assignment.counted ? node.origin.operators : 0,
         .backend = backend->kind(),
         .on_device = has_device_ && backend == &program_.preferred_backend()};
-    for (const TensorId id : node.inputs)
-      step.inputs.push_back(id == kNoTensor ? TensorView()
-                                            : PlaceInput(id, step.on_device));
+    for (int i = 0; i < std::ssize(node.inputs); ++i) {
+      const TensorId id = node.inputs[i];
+      TensorView& view = step.inputs.emplace_back();
+      if (inferred.geometry.contains(i)) {
+        view = View(id);
+        view.data = const_cast<std::byte*>(inferred.geometry.at(i));
+      } else if (id != kNoTensor) {
+        view = PlaceInput(id, step.on_device);
+      }
+    }
     for (const TensorId id : node.outputs) {
       const bool placed_ahead = items > 1 && !single_items_.contains(id);
       step.outputs.push_back(inferred.data_dependent
