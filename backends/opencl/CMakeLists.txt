@@ -8,6 +8,6 @@ add_custom_command(OUTPUT ${embedded}
   DEPENDS ${kernels} embed.cmake
   VERBATIM)
 
-assay_library(assay_opencl SOURCES *.cc operators/*.cc DEPS assay_reference OpenCL::OpenCL)
+assay_library(assay_opencl SOURCES *.cc operators/*.cc DEPS assay_reference assay_runtime OpenCL::OpenCL)
 target_sources(assay_opencl PRIVATE ${embedded})
 target_compile_definitions(assay_opencl PUBLIC CL_TARGET_OPENCL_VERSION=120)

@@ -69,6 +69,10 @@ class Device {
   absl::StatusOr<Owned<cl_command_queue>> NewQueue() const;
 
   absl::StatusOr<std::unique_ptr<Buffer>> Allocate(size_t bytes) const;
+  // In host memory that the device reaches by DMA.
+  absl::StatusOr<std::unique_ptr<Buffer>> AllocatePinned(size_t bytes) const {
+    return NewBuffer(CL_MEM_ALLOC_HOST_PTR, bytes, nullptr);
+  }
   absl::StatusOr<Constant> Upload(ByteSpan bytes) const;
   template <typename T>
   absl::StatusOr<Constant> Upload(const std::vector<T>& elements) const {

@@ -24,7 +24,9 @@ const OperatorEntry* FindOperator(OpKind kind) {
        {ConvolutionOperators(), MatrixOperators(), AttentionOperators(),
         GatedRecurrentOperators(), StatefulRecurrentOperators(),
         PoolingOperators(), SoftmaxOperators(), BinaryOperators(),
-        MapOperators(), MovementOperators(), ReductionOperators()}) {
+        MapOperators(), MovementOperators(), ConversionOperators(),
+        PaddingOperators(), IndexingOperators(), ReductionOperators(),
+        NormalizationOperators(), ResizeOperators()}) {
     for (const OperatorEntry& entry : family) {
       if (entry.kind == kind) return &entry;
     }

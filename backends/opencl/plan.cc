@@ -17,6 +17,7 @@ struct Address {
 struct Locate {
   const Operands* operands;
   const TensorView& scratch;
+  Queue& queue;
 
   static Address Of(const TensorView& tensor, size_t offset = 0) {
     return {Buffer::MemoryOf(tensor.device_buffer),
@@ -33,6 +34,9 @@ struct Locate {
   }
   Address operator()(Scratch part) const { return Of(scratch, part.offset); }
   Address operator()(Turn /*turn*/) const { return {}; }
+  Address operator()(FaultRecord /*record*/) const {
+    return {queue.faults().memory(), queue.faults().newest_offset()};
+  }
 };
 
 // Each tensor is two arguments, after the parameters.
@@ -45,6 +49,8 @@ absl::Status SetTensors(cl_kernel kernel, std::span<const Place> tensors,
           CL_CALL(clSetKernelArg, kernel, argument++, sizeof(turn), &turn));
       continue;
     }
+    if (std::holds_alternative<FaultRecord>(place))
+      RETURN_IF_ERROR(locate.queue.AddFaultRecord(locate.operands->node()));
     const Address address = std::visit(locate, place);
     RETURN_IF_ERROR(CL_CALL(clSetKernelArg, kernel, argument, sizeof(cl_mem),
                             static_cast<const void*>(&address.memory)));
@@ -96,7 +102,7 @@ absl::Status Plan::RunWithoutNode(Queue& queue, const Buffer* scratch) {
 
 absl::Status Plan::Enqueue(Queue& queue, const TensorView& scratch,
                            KernelContext* context) {
-  const Locate locate = {context, scratch};
+  const Locate locate = {context, scratch, queue};
   for (const Loop& loop : loops_) {
     for (uint32_t turn = 0; turn < loop.turns; ++turn) {
       if (turn > 0 && turn % kMostQueuedTurns == 0) {

@@ -29,9 +29,11 @@ struct Scratch {
 };
 // In place of a tensor, one uint: the turns of a Plan::Repeat() that are done.
 struct Turn {};
+// An IndexFault, which the queue reads once the work is done.
+struct FaultRecord {};
 // Where a kernel's tensor argument lies. Only a constant stays put from run to
 // run.
-using Place = std::variant<Constant, Input, Output, Scratch, Turn>;
+using Place = std::variant<Constant, Input, Output, Scratch, Turn, FaultRecord>;
 
 struct KernelName {
   cl_program program;
@@ -59,6 +61,7 @@ class Plan final : public BoundKernel {
  public:
   explicit Plan(const Device& device) : device_(device) {}
 
+  const Device& device() const { return device_; }
   int group_size() const { return device_.capabilities().group_size; }
 
   // Memory for passing results from one launch to a later one.

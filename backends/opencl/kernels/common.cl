@@ -1,6 +1,6 @@
 // Comes before every other source, and after parameters.h. The host defines:
 //   GROUP_SIZE  the work-items in a group, a power of two
-//   T           the type of the output's elements: float, char or uchar
+//   T           the type of the output's elements: float or an integer type
 //   QUANTIZED   1 unless T is float
 //
 // A tensor has fewer than 2^31 elements, so a uint indexes it with room to
@@ -14,6 +14,9 @@
 #define LOWEST_float (-FLT_MAX)
 #define LOWEST_char CHAR_MIN
 #define LOWEST_uchar 0
+#define LOWEST_short SHRT_MIN
+#define LOWEST_int INT_MIN
+#define LOWEST_long LONG_MIN
 #define LOWEST JOIN(LOWEST_, T)
 
 #define KERNEL \
@@ -44,6 +47,9 @@ uint vector_count(uint elements) { return (elements + kLanes - 1) / kLanes; }
 DEFINE_LOAD(float)
 DEFINE_LOAD(char)
 DEFINE_LOAD(uchar)
+DEFINE_LOAD(short)
+DEFINE_LOAD(int)
+DEFINE_LOAD(long)
 #define load_vector JOIN(load_, T4)
 
 // Writes the lanes that fit in the `left` elements that remain in the row.
@@ -161,4 +167,51 @@ uint row_start(const struct Box* box, const struct Strides* strides, uint row) {
 uint cell_start(const struct Box* box, const struct Strides* strides,
                 const Cell* cell) {
   return row_start(box, strides, cell->row) + cell->column * strides->along[0];
+}
+
+// A cell of a tensor in which its box starts at `first`.
+T4 load_cell(global const T* tensor, uint first, const struct Box* box,
+             const struct Strides* strides, const Cell* cell) {
+  const uint at = first + cell_start(box, strides, cell);
+  const uint step = strides->along[0];
+  if (step == 0) return tensor[at];
+  if (step == 1) return load_vector(tensor, at, cell->left);
+  const uint last = cell->left - 1;
+  return (T4)(tensor[at], tensor[at + min(1u, last) * step],
+              tensor[at + min(2u, last) * step],
+              tensor[at + min(3u, last) * step]);
+}
+
+// Where the `index`-th element of a box lies in its tensor.
+uint element_at(const struct Walk* walk, uint index) {
+  if (walk->box.rank == 1) return index * walk->strides.along[0];
+  const uint length = walk->box.extents[0];
+  return index % length * walk->strides.along[0] +
+         row_start(&walk->box, &walk->strides, index / length);
+}
+
+// As load_TYPE4(), for the signed types and uchar.
+long4 load_integers(global const uchar* tensor, struct IntegerType type,
+                    uint at, uint left) {
+  switch (type.bytes) {
+    case 1:
+      if (!type.is_signed) return convert_long4(load_uchar4(tensor, at, left));
+      return convert_long4(load_char4((global const char*)tensor, at, left));
+    case 2:
+      return convert_long4(load_short4((global const short*)tensor, at, left));
+    case 4:
+      return convert_long4(load_int4((global const int*)tensor, at, left));
+    default:
+      return load_long4((global const long*)tensor, at, left);
+  }
+}
+
+// Writes 1 for each lane that a comparison has set, and 0 for the others.
+void store_truths(int4 set, global uchar* tensor, uint at, uint left) {
+  const uchar4 truths = convert_uchar4(set & 1);
+  global uchar* to = tensor + at;
+  to[0] = truths.s0;
+  if (left > 1) to[1] = truths.s1;
+  if (left > 2) to[2] = truths.s2;
+  if (left > 3) to[3] = truths.s3;
 }

@@ -13,6 +13,10 @@ enum {
   kLanes = 4,
   // Of an operator that steps through its operands by strides.
   kMaxAxes = 6,
+  // The spatial axes of a pool.
+  kPoolAxes = 3,
+  // The side of the square that a group transposes.
+  kTransposeTile = 32,
 };
 
 // As reference::Multiplier.
@@ -54,11 +58,26 @@ struct RowQuantization {
   int zero_point;
 };
 
+// The positions of a window that lie inside the input, along one spatial axis.
+struct PoolSpan {
+  unsigned first;
+  unsigned count;
+  // This axis's factor of what an average divides by.
+  unsigned divisor;
+};
+struct PoolAxis {
+  unsigned input;
+  unsigned output;
+  unsigned dilation;
+  // Where the axis starts in the table, which has a span for each output.
+  unsigned spans;
+};
 struct PoolParameters {
-  struct Sweep y;
-  struct Sweep x;
+  // Innermost first.
+  struct PoolAxis axes[kPoolAxes];
   unsigned pixels;
   unsigned channels;
+  float power;
   struct OutputRange output;
 };
 
@@ -75,9 +94,21 @@ struct Box {
   // Innermost first.
   unsigned extents[kMaxAxes];
 };
-// In elements of one tensor, for each axis of a box.
+// In elements of one tensor, for each axis of a box. Negative ones wrap.
 struct Strides {
   unsigned along[kMaxAxes];
+};
+
+// A box, and how it lies in one tensor.
+struct Walk {
+  struct Box box;
+  struct Strides strides;
+};
+
+// How the elements of an integer tensor are stored.
+struct IntegerType {
+  int bytes;
+  int is_signed;
 };
 
 struct BinaryOperand {
@@ -99,35 +130,186 @@ struct BinaryParameters {
 
 struct MapParameters {
   unsigned count;
-  // The slope of a leaky ReLU, or the scale of a quantized output.
-  float factor;
+  // As UnaryAttributes. Of a quantized output, `alpha` is the scale.
+  float alpha;
+  float beta;
   struct OutputRange output;
 };
 
-struct FillParameters {
+struct CastParameters {
   unsigned count;
+  struct IntegerType from;
+  int to_bool;
+  // As CastAttributes::narrow_integers_wrap.
+  int wraps;
 };
 
-// Where a dense tensor goes inside a larger one.
-struct InsertParameters {
+// For an operator with a value for each channel.
+struct ChannelParameters {
+  // The output, and from its elements to their channels.
+  struct Walk channels;
+  // Of an integer input and its zero points.
+  struct IntegerType from;
+  float epsilon;
+};
+
+struct CopyParameters {
   struct Box box;
-  struct Strides strides;
+  struct Strides from;
+  struct Strides to;
+  unsigned from_first;
+  unsigned to_first;
+};
+
+struct SelectParameters {
+  // The output, and how each operand broadcasts to it.
+  struct Box box;
+  struct Strides operands[3];
+};
+
+// What lies beyond the edges of a padded axis.
+enum { kMarginValue, kMarginEdge, kMarginCycle };
+struct PadAxis {
+  unsigned before;
+  unsigned extent;
+  // Of kMarginCycle: after `extent` positions, the rest of the period runs back
+  // from position `turn`.
+  unsigned period;
+  unsigned turn;
+};
+struct PadParameters {
+  // The output, and the input's strides.
+  struct Walk walk;
   unsigned first;
+  struct PadAxis axes[kMaxAxes];
+  int margin;
 };
 
-struct SumParameters {
-  // The output, and where the first term of each element lies in the input.
+// One spatial axis of kSpaceToBatch or kBatchToSpace.
+struct BlockAxis {
+  unsigned space;
+  unsigned blocks;
+  unsigned block;
+  unsigned margin;
+};
+struct BlockParameters {
+  // The output, as pixels by channels.
   struct Box box;
-  struct Strides strides;
-  // From there to every term.
-  struct Box terms;
-  struct Strides term_strides;
-  // For floats.
-  float divisor;
-  // For integers.
+  unsigned images;
+  struct BlockAxis y;
+  struct BlockAxis x;
+};
+
+// Rows of `width` indices, each of which names one slice of a tensor.
+struct Indexing {
+  struct IntegerType type;
+  int width;
+  unsigned extents[kMaxAxes];
+  int negative_indices;
+};
+// What a kernel leaves for the host about an index that is out of range.
+struct IndexFault {
+  int found;
+  unsigned element;
+  unsigned low_bits;
+  int high_bits;
+  int least;
+  int extent;
+};
+// Data is [outer, slices, length], and the output [outer, picks, length].
+struct GatherParameters {
+  struct Box box;
+  struct Indexing indexing;
+  unsigned slices;
+  unsigned picks;
+  // How many of `outer` in a row share their indices.
+  unsigned sharers;
+};
+struct GatherElementsParameters {
+  // The indices, and the data's strides with 0 for the indexed axis.
+  struct Walk walk;
+  struct Indexing indexing;
+  unsigned count;
+  unsigned stride;
+};
+struct ClaimParameters {
+  struct Indexing indexing;
+  unsigned rows;
+};
+
+// Lines of `length` elements. A team of work-items shares each line.
+struct Teams {
+  // To the first element of each line, and from there to the others.
+  struct Walk lines;
+  struct Walk elements;
+  unsigned count;
+  unsigned length;
+  // A power of two, at most the size of a group.
+  unsigned size;
+  // From one member to the next in the group: 1, or the teams in a group.
+  unsigned gap;
+};
+
+struct ReduceParameters {
+  struct Teams teams;
+  // The magnitude that a float maximum or minimum starts from.
+  float extreme;
+  // Of an arg-reduction.
+  int largest;
+  int last;
+  int long_indices;
+  // Of integers with scales.
   int input_zero_point;
   struct FixedMultiplier multiplier;
   struct OutputRange output;
+};
+
+struct NormParameters {
+  struct Teams teams;
+  // From the input's elements to theirs.
+  struct Walk scale;
+  struct Walk bias;
+  float epsilon;
+  // Of a softmax.
+  float beta;
+  int logarithm;
+  // Of a standardization.
+  int centered;
+  // Of a division by length.
+  int order;
+};
+
+// Both tensors are [outer, extent, inner].
+struct LocalResponseParameters {
+  unsigned count;
+  unsigned extent;
+  unsigned inner;
+  unsigned before;
+  unsigned after;
+  float bias;
+  float alpha;
+  float beta;
+};
+
+// From [outer, from, inner] to [outer, to, inner].
+struct FilterParameters {
+  unsigned count;
+  unsigned from;
+  unsigned to;
+  unsigned inner;
+};
+struct FilterTap {
+  unsigned index;
+  float weight;
+};
+
+struct BilinearParameters {
+  // The output, as pixels by channels.
+  struct Box box;
+  unsigned input_height;
+  unsigned input_width;
+  unsigned height;
+  unsigned width;
 };
 
 #ifdef __cplusplus

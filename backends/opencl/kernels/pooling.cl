@@ -4,40 +4,37 @@
 // The part of a window that lies inside the input.
 typedef struct {
   uint batch;
-  // From, and up to but not including.
-  uint2 y;
-  uint2 x;
+  struct PoolSpan spans[kPoolAxes];
   uint channel;
   // From `channel` to the last one.
   uint left;
   uint output_index;
 } Region;
 
-uint2 clip(uint start, struct Sweep sweep) {
-  const int end = add_sat(as_int(start), (int)sweep.taps);
-  return (uint2)(max(as_int(start), 0), clamp(end, 0, (int)sweep.input));
-}
-
 // False for a work-item past the end.
-bool find_region(const struct PoolParameters* p, Region* region) {
+bool find_region(const struct PoolParameters* p,
+                 global const struct PoolSpan* spans, Region* region) {
   const uint item = get_global_id(0);
-  const uint pixel = item / vector_count(p->channels);
+  uint pixel = item / vector_count(p->channels);
   if (pixel >= p->pixels) return false;
-  const Corner corner = corner_of(pixel, p->y, p->x);
-  region->batch = corner.batch;
-  region->y = clip(corner.y, p->y);
-  region->x = clip(corner.x, p->x);
   region->channel = item % vector_count(p->channels) * kLanes;
   region->left = p->channels - region->channel;
   region->output_index = pixel * p->channels + region->channel;
+#pragma unroll
+  for (int axis = 0; axis < kPoolAxes; ++axis) {
+    region->spans[axis] =
+        spans[p->axes[axis].spans + pixel % p->axes[axis].output];
+    pixel /= p->axes[axis].output;
+  }
+  region->batch = pixel;
   return true;
 }
 
-T4 load_pixel(const struct PoolParameters* p, global const T* input,
-              const Region* region, uint y, uint x) {
-  const uint pixel = (region->batch * p->y.input + y) * p->x.input + x;
-  return load_vector(input, pixel * p->channels + region->channel,
-                     region->left);
+// Counts the pixels of the axes from `axis` outwards.
+uint descend(uint outer, const struct PoolParameters* p, const Region* region,
+             int axis, uint tap) {
+  return outer * p->axes[axis].input + region->spans[axis].first +
+         tap * p->axes[axis].dilation;
 }
 
 #if QUANTIZED
@@ -63,30 +60,37 @@ T4 finish(Sum4 value, struct OutputRange range) {
 }
 #endif
 
-KERNEL average_pool(struct PoolParameters p, IN(input), OUT(output)) {
-  Region r;
-  if (!find_region(&p, &r)) return;
-  Sum4 sum = 0;
-  for (uint y = r.y.s0; y < r.y.s1; ++y) {
-    for (uint x = r.x.s0; x < r.x.s1; ++x) {
-      sum += to_sum(load_pixel(&p, READ(T, input), &r, y, x));
-    }
+// Defines the kernel `name`. `next` is an expression of the `total` so far and
+// the pixel `value`, and `result` one of the `total` and its `divisor`.
+#define DEFINE_POOL(name, type, identity, next, result)                       \
+  KERNEL name(struct PoolParameters p, IN(input), IN(spans), OUT(output)) {   \
+    Region r;                                                                 \
+    if (!find_region(&p, READ(struct PoolSpan, spans), &r)) return;           \
+    type total = identity;                                                    \
+    for (uint z = 0; z < r.spans[2].count; ++z) {                             \
+      const uint plane = descend(r.batch, &p, &r, 2, z);                      \
+      for (uint y = 0; y < r.spans[1].count; ++y) {                           \
+        const uint row = descend(plane, &p, &r, 1, y);                        \
+        for (uint x = 0; x < r.spans[0].count; ++x) {                         \
+          const uint at = descend(row, &p, &r, 0, x) * p.channels + r.channel; \
+          const T4 value = load_vector(READ(T, input), at, r.left);           \
+          total = next;                                                       \
+        }                                                                     \
+      }                                                                       \
+    }                                                                         \
+    const uint divisor = max(                                                 \
+        r.spans[0].divisor * r.spans[1].divisor * r.spans[2].divisor, 1u);    \
+    store_vector(finish(result, p.output), WRITE(T, output), r.output_index,  \
+                 r.left);                                                     \
   }
-  const uint count = max((r.y.s1 - r.y.s0) * (r.x.s1 - r.x.s0), 1u);
-  store_vector(finish(divide(sum, count), p.output), WRITE(T, output),
-               r.output_index, r.left);
-}
 
-KERNEL max_pool(struct PoolParameters p, IN(input), OUT(output)) {
-  Region r;
-  if (!find_region(&p, &r)) return;
-  T4 greatest = LOWEST;
-  for (uint y = r.y.s0; y < r.y.s1; ++y) {
-    for (uint x = r.x.s0; x < r.x.s1; ++x) {
-      const T4 value = load_pixel(&p, READ(T, input), &r, y, x);
-      greatest = select(greatest, value, value > greatest);
-    }
-  }
-  store_vector(finish(to_sum(greatest), p.output), WRITE(T, output),
-               r.output_index, r.left);
-}
+DEFINE_POOL(average_pool, Sum4, 0, total + to_sum(value),
+            divide(total, divisor))
+DEFINE_POOL(max_pool, T4, LOWEST, select(total, value, value > total),
+            to_sum(total))
+#if !QUANTIZED
+DEFINE_POOL(l2_pool, Sum4, 0, total + value * value,
+            sqrt(divide(total, divisor)))
+DEFINE_POOL(norm_pool, Sum4, 0, total + pow(fabs(value), (Sum4)p.power),
+            pow(total, (Sum4)(1 / p.power)))
+#endif

@@ -9,10 +9,13 @@ namespace assay::opencl::source {
 extern const char kParameters[];
 extern const char kCommon[];
 
-extern const char kElementwise[];
+extern const char kBinary[];
+extern const char kIndexing[];
+extern const char kMap[];
 extern const char kMovement[];
 extern const char kPooling[];
 extern const char kReduction[];
+extern const char kResize[];
 extern const char kRowQuantization[];
 extern const char kSoftmax[];
 

@@ -10,18 +10,22 @@ namespace assay::opencl {
 // A box over `tensor` has at most kMaxAxes axes.
 absl::Status SupportsBox(const Tensor& tensor);
 
-// A box, and how it lies in one or two tensors.
-struct BoxLayout {
-  // The regions have equal extents and no negative stride. The box has as few
-  // axes as they allow, since each costs a kernel a division.
-  static BoxLayout Of(Region a, Region b);
-  static BoxLayout Of(const Region& region) { return Of(region, region); }
-  // For a part of a tensor that is read or written in vectors. Where its rows
-  // would skip elements, they are one element long instead.
-  static BoxLayout OfVectors(Region region);
+// With the region's own axes.
+Walk UnmergedWalk(const Region& region);
+// With as few axes as it can, since each costs a kernel a division.
+Walk WalkOf(const Region& region);
+// From each of `count` elements to its channel, which changes after every
+// `inner` of them.
+Walk ChannelWalk(int64_t count, int64_t channels, int64_t inner);
+// `count` elements in rows of `length`, which is not 0.
+Box Rows(int64_t count, int64_t length);
+// One for each vector of each row.
+Items VectorsOf(const Box& box);
 
-  // One for each vector of each row.
-  Items items() const;
+// A box, and how it lies in two tensors.
+struct BoxLayout {
+  // The regions have equal extents. The box has as few axes as they allow.
+  static BoxLayout Of(Region a, Region b);
 
   Box box;
   Strides a;

@@ -46,9 +46,20 @@ absl::Status SupportsWindow(const SlidingWindow& window,
 }
 
 std::string ElementDefines(DataType type) {
-  if (type == DataType::kFloat32) return "-DT=float -DQUANTIZED=0";
-  return type == DataType::kInt8 ? "-DT=char -DQUANTIZED=1"
-                                 : "-DT=uchar -DQUANTIZED=1";
+  switch (type) {
+    case DataType::kFloat32:
+      return "-DT=float -DQUANTIZED=0";
+    case DataType::kInt8:
+      return "-DT=char -DQUANTIZED=1";
+    case DataType::kInt16:
+      return "-DT=short -DQUANTIZED=1";
+    case DataType::kInt32:
+      return "-DT=int -DQUANTIZED=1";
+    case DataType::kInt64:
+      return "-DT=long -DQUANTIZED=1";
+    default:
+      return "-DT=uchar -DQUANTIZED=1";
+  }
 }
 
 absl::StatusOr<cl_program> ProgramFor(const NodeView& node, const char* source,

@@ -1,35 +1,92 @@
-// Functions of one element: activations and conversions. With 8-bit input each
-// is a table of the reference's own results.
+// Functions of one element: activations, and conversions between quantized
+// tensors and floats. Of quantized 8-bit input, each is a table of the
+// reference's own results.
 
 #include <array>
-#include <optional>
+#include <cfloat>
+#include <cmath>
 #include <utility>
 #include <vector>
 
 #include "backends/opencl/kernels/sources.h"
-#include "backends/opencl/operators/common.h"
+#include "backends/opencl/operators/elements.h"
 #include "backends/reference/quantized_result.h"
 #include "backends/reference/quantized_unary.h"
 #include "validator/ir/attributes/elementwise.h"
+#include "validator/ops/scaled_forms.h"
 
 namespace assay::opencl {
 namespace {
+
+using enum UnaryFunction;
+
+constexpr KernelRow<UnaryFunction> kKernels[] = {
+    {kRelu, "relu", "relu"},
+    {kRelu6, "relu6"},
+    {kReluN1To1, "relu_n1_to_1"},
+    {kRelu0To1, "relu_0_to_1"},
+    {kLeakyRelu, "leaky_relu"},
+    {kElu, "elu"},
+    {kSelu, "selu"},
+    {kCelu, "celu"},
+    {kThresholdedRelu, "thresholded_relu"},
+    {kShrink, "shrink"},
+    {kGelu, "gelu"},
+    {kGeluTanh, "gelu_tanh"},
+    {kHardSigmoid, "hard_sigmoid"},
+    {kHardSwish, "hard_swish"},
+    {kSwish, "swish"},
+    {kMish, "mish"},
+    {kSoftplus, "softplus"},
+    {kSoftsign, "softsign"},
+    {kLogistic, "logistic"},
+    {kTanh, "map_tanh"},
+    {kAbs, "magnitude", "magnitude"},
+    {kNeg, "negate", "negate"},
+    {kReciprocal, "reciprocal"},
+    {kExp, "map_exp"},
+    {kExpm1, "map_expm1"},
+    {kLog, "map_log"},
+    {kLog1p, "map_log1p"},
+    {kErf, "map_erf"},
+    {kSqrt, "map_sqrt"},
+    {kRsqrt, "reciprocal_root"},
+    {kSquare, "square"},
+    {kSin, "map_sin"},
+    {kCos, "map_cos"},
+    {kTan, "map_tan"},
+    {kAsin, "map_asin"},
+    {kAcos, "map_acos"},
+    {kAtan, "map_atan"},
+    {kSinh, "map_sinh"},
+    {kCosh, "map_cosh"},
+    {kAsinh, "map_asinh"},
+    {kAcosh, "map_acosh"},
+    {kAtanh, "map_atanh"},
+    {kCeil, "map_ceil"},
+    {kFloor, "map_floor"},
+    {kRound, "map_rint"},
+    {kSign, "signum", "signum"},
+    {kLogicalNot, nullptr, "logical_not"},
+    {kBitwiseNot, nullptr, "bitwise_not"},
+    {kIsNan, "is_nan"},
+    {kIsInf, "is_infinite"},
+};
 
 struct Map {
   const char* kernel;
   // All but the count.
   MapParameters parameters = {};
-  // Only for "look_up".
-  Constant table;
+  // The kernel's tensors between the input and the output.
+  std::vector<Place> operands;
 };
 
 absl::StatusOr<Planner> CompileMap(const NodeView& node, const Map& map,
                                    Device& device) {
-  ASSIGN_OR_RETURN(cl_program program,
-                   ProgramFor(node, source::kElementwise, device));
+  ASSIGN_OR_RETURN(cl_program program, ProgramFor(node, source::kMap, device));
   ASSIGN_OR_RETURN(const Place input, PlaceInput(node, 0, device));
   std::vector<Place> tensors = {input};
-  if (map.table != nullptr) tensors.emplace_back(map.table);
+  tensors.insert(tensors.end(), map.operands.begin(), map.operands.end());
   tensors.emplace_back(Output{0});
   return [=](const Operands& operands, Plan& plan) {
     MapParameters p = map.parameters;
@@ -45,7 +102,7 @@ absl::StatusOr<Planner> CompileTable(const NodeView& node,
                                      Device& device) {
   ASSIGN_OR_RETURN(Constant table,
                    device.Upload(std::as_bytes(std::span(results))));
-  return CompileMap(node, {.kernel = "look_up", .table = std::move(table)},
+  return CompileMap(node, {.kernel = "look_up", .operands = {std::move(table)}},
                     device);
 }
 
@@ -61,67 +118,63 @@ std::array<T, 256> Tabulate(const Tensor& input, const Function& function) {
   return results;
 }
 
-Map Clamp(reference::FloatRange range) {
-  return {"clamped",
-          {.output = {.real_min = range.min, .real_max = range.max}}};
-}
-
-std::optional<Map> FloatMap(const UnaryAttributes& attributes) {
-  switch (attributes.function) {
-    case UnaryFunction::kRelu:
-      return Clamp(reference::ActivationRange(Activation::kRelu));
-    case UnaryFunction::kRelu6:
-      return Clamp({0, 6});
-    case UnaryFunction::kReluN1To1:
-      return Clamp({-1, 1});
-    case UnaryFunction::kRelu0To1:
-      return Clamp({0, 1});
-    case UnaryFunction::kLeakyRelu:
-      return Map{"leaky_relu", {.factor = attributes.alpha}};
-    case UnaryFunction::kHardSwish:
-      return Map{"hard_swish"};
-    case UnaryFunction::kLogistic:
-      return Map{"logistic"};
-    case UnaryFunction::kTanh:
-      return Map{"hyperbolic_tangent"};
-    default:
-      return std::nullopt;
-  }
+const char* KernelOf(const NodeView& node) {
+  return FindKernel(kKernels, node.attrs<UnaryAttributes>().function,
+                    node.input(0).dtype, UsesScales(node));
 }
 
 absl::Status SupportsUnary(const NodeView& node,
                            const Capabilities& /*capabilities*/) {
-  RETURN_IF_ERROR(SupportsElements(node));
-  const auto& attributes = node.attrs<UnaryAttributes>();
-  const bool covered =
-      node.output().dtype == DataType::kFloat32
-          ? FloatMap(attributes).has_value()
-          : !node.typed_by_schema() &&
-                !reference::RefusesNegativeInput(attributes.function);
-  if (covered) return absl::OkStatus();
-  return Decline("there is no %s kernel for it", TypeName(node.output().dtype));
+  RETURN_IF_ERROR(SupportsType(node.input(0), kNumberTypes));
+  const bool tabulated =
+      UsesScales(node) && kEightBitTypes.contains(node.input(0).dtype) &&
+      !reference::RefusesNegativeInput(node.attrs<UnaryAttributes>().function);
+  return tabulated ? SupportsElements(node)
+                   : SupportsKernel(KernelOf(node), node);
 }
 
 absl::StatusOr<Planner> CompileUnary(const NodeView& node, Device& device) {
-  if (node.output().dtype == DataType::kFloat32) {
-    return CompileMap(node, *FloatMap(node.attrs<UnaryAttributes>()), device);
-  }
-  return CompileTable(node, reference::EightBitTable(node), device);
+  if (UsesScales(node))
+    return CompileTable(node, reference::EightBitTable(node), device);
+  const auto& attributes = node.attrs<UnaryAttributes>();
+  const MapParameters p = {
+      .alpha = attributes.alpha,
+      .beta = attributes.beta,
+      .output = {.real_min = attributes.detects_negative ? -INFINITY : NAN,
+                 .real_max = attributes.detects_positive ? INFINITY : NAN}};
+  return CompileMap(node, {KernelOf(node), p}, device);
+}
+
+absl::Status SupportsClip(const NodeView& node,
+                          const Capabilities& /*capabilities*/) {
+  return SupportsType(node.output(), kNumberTypes);
+}
+
+absl::StatusOr<Place> PlaceBound(const NodeView& node, bool upper,
+                                 Device& device) {
+  const int input = upper ? 2 : 1;
+  if (node.has_input(input)) return PlaceInput(node, input, device);
+  const DataType type = node.output().dtype;
+  if (type == DataType::kFloat32)
+    return UploadScalar(type, upper ? FLT_MAX : -FLT_MAX, device);
+  const IntegerRange range = RangeOf(type);
+  return UploadScalar(type, static_cast<double>(upper ? range.max : range.min),
+                      device);
+}
+
+absl::StatusOr<Planner> CompileClip(const NodeView& node, Device& device) {
+  ASSIGN_OR_RETURN(const Place low, PlaceBound(node, /*upper=*/false, device));
+  ASSIGN_OR_RETURN(const Place high, PlaceBound(node, /*upper=*/true, device));
+  return CompileMap(node, {.kernel = "clip", .operands = {low, high}}, device);
 }
 
 absl::Status SupportsConversion(const NodeView& node,
-                                const Capabilities& capabilities) {
+                                const Capabilities& /*capabilities*/) {
   for (const Tensor* tensor : {&node.input(0), &node.output()}) {
-    if (!kElementTypes.contains(tensor->dtype)) {
-      return Decline("it takes %s", kElementTypes.ToString());
-    }
+    RETURN_IF_ERROR(SupportsType(*tensor, kElementTypes));
     if (tensor->quantization.per_axis() || tensor->quantization.blocks) {
       return Decline("it takes one scale for each tensor");
     }
-  }
-  if (node.input(0).dtype == DataType::kFloat32 &&
-      !capabilities.exact_division) {
-    return Decline("the device's division is not exact enough");
   }
   return absl::OkStatus();
 }
@@ -132,7 +185,7 @@ absl::StatusOr<Planner> CompileQuantize(const NodeView& node, Device& device) {
   if (input.dtype == DataType::kFloat32) {
     return CompileMap(
         node,
-        {"quantize", {.factor = scale, .output = OutputRangeOf(node.output())}},
+        {"quantize", {.alpha = scale, .output = OutputRangeOf(node.output())}},
         device);
   }
   const reference::Multiplier multiplier =
@@ -155,6 +208,7 @@ absl::StatusOr<Planner> CompileDequantize(const NodeView& node,
 
 constexpr OperatorEntry kOperators[] = {
     {OpKind::kUnary, SupportsUnary, CompileUnary},
+    {OpKind::kClip, SupportsClip, CompileClip},
     {OpKind::kQuantize, SupportsConversion, CompileQuantize},
     {OpKind::kDequantize, SupportsConversion, CompileDequantize},
 };

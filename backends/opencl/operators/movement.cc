@@ -1,116 +1,154 @@
-#include "validator/ir/attributes/movement.h"
+// Operators whose outputs are regions of their inputs.
 
+#include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "backends/opencl/kernels/sources.h"
 #include "backends/opencl/operators/box.h"
-#include "backends/opencl/operators/common.h"
-#include "validator/ir/elements.h"
+#include "backends/opencl/operators/elements.h"
+#include "backends/reference/moves.h"
+#include "validator/ir/attributes/elementwise.h"
+#include "validator/ir/movement_geometry.h"
 
 namespace assay::opencl {
 namespace {
 
-constexpr int kPaddings = 1;
-constexpr int kPadValue = 2;
+// With a shorter side, most of a tile would be empty.
+constexpr unsigned kLeastTransposed = 8;
 
-// Plans a copy of the tensor at `place` into the box of the output that has
-// these `extents` and starts at `corner`.
-absl::Status Insert(cl_program program, const Place& place,
-                    const Extents& extents, const TensorView& output,
-                    const Extents& corner, Plan& plan) {
-  if (Product(extents) == 0) return absl::OkStatus();
-  const Region target = Region::Box(output.dims, corner, extents);
-  const BoxLayout layout = BoxLayout::OfVectors(target);
-  const InsertParameters p = {layout.box, layout.a,
-                              static_cast<unsigned>(target.offset)};
-  return plan.Add({program, "insert"}, layout.items(), p, {place, Output{0}});
+// Makes axis 1 the one that is contiguous in the source, if that lets tiles
+// keep both reads and writes contiguous.
+bool ArrangeForTiles(CopyParameters& p) {
+  if (p.from.along[0] <= 1 || p.box.extents[0] < kLeastTransposed) return false;
+  for (int axis = 1; axis < p.box.rank; ++axis) {
+    if (p.from.along[axis] != 1 || p.box.extents[axis] < kLeastTransposed)
+      continue;
+    for (unsigned* along : {p.box.extents, p.from.along, p.to.along})
+      std::swap(along[1], along[axis]);
+    return true;
+  }
+  return false;
+}
+
+struct Part {
+  Place place;
+  Region region;
+};
+
+absl::Status PlanCopy(cl_program program, const Part& from, const Part& to,
+                      Plan& plan) {
+  if (Product(to.region.extents) == 0) return absl::OkStatus();
+  const BoxLayout layout = BoxLayout::Of(from.region, to.region);
+  CopyParameters p = {layout.box, layout.a, layout.b,
+                      static_cast<unsigned>(from.region.offset),
+                      static_cast<unsigned>(to.region.offset)};
+  if (p.to.along[0] != 1) {
+    // One column of a matrix. A row of the kernel's is contiguous.
+    p.box = Rows(p.box.extents[0], 1);
+    p.from = {{1, p.from.along[0]}};
+    p.to = {{1, p.to.along[0]}};
+  }
+  if (!ArrangeForTiles(p)) {
+    return plan.Add({program, "copy"}, VectorsOf(p.box), p,
+                    {from.place, to.place});
+  }
+  const Groups tiles = {p.box.rows / p.box.extents[1] *
+                        DivideRoundingUp(p.box.extents[0], kTransposeTile) *
+                        DivideRoundingUp(p.box.extents[1], kTransposeTile)};
+  return plan.Add({program, "transpose"}, tiles, p, {from.place, to.place});
+}
+
+absl::Status SupportsAnyRank(const NodeView& node,
+                             const Capabilities& /*capabilities*/) {
+  return SupportsMoving(node.output());
+}
+
+absl::Status SupportsRegion(const NodeView& node,
+                            const Capabilities& /*capabilities*/) {
+  RETURN_IF_ERROR(SupportsMoving(node.output()));
+  return SupportsBox(node.kind() == OpKind::kBroadcastTo ? node.output()
+                                                         : node.input(0));
 }
 
 absl::Status SupportsConcat(const NodeView& node,
                             const Capabilities& /*capabilities*/) {
-  RETURN_IF_ERROR(SupportsElements(node));
-  const Tensor& output = node.output();
-  for (int i = 0; output.dtype == DataType::kUint8 && i < node.input_count();
-       ++i) {
-    const Quantization& part = node.input(i).quantization;
-    if (part.scale() != output.quantization.scale() ||
-        part.zero_point() != output.quantization.zero_point()) {
+  for (int i = 0; i < node.input_count(); ++i) {
+    if (reference::NeedsRescaling(node.input(i), node.output()))
       return Decline("it does not rescale the parts");
-    }
   }
-  return SupportsBox(output);
+  return SupportsMoving(node.output());
 }
 
-absl::StatusOr<Planner> CompileConcat(const NodeView& node, Device& device) {
+// One launch for each copy. All of them are from an input to an output.
+absl::StatusOr<Planner> CompileMoves(reference::Moves* moves,
+                                     const NodeView& node, Device& device) {
   ASSIGN_OR_RETURN(cl_program program,
-                   ProgramFor(node, source::kMovement, device));
-  std::vector<Place> parts(node.input_count());
-  for (int i = 0; i < node.input_count(); ++i) {
-    ASSIGN_OR_RETURN(parts[i], PlaceInput(node, i, device));
-  }
+                   MovingProgramFor(node, source::kMovement, device));
+  ASSIGN_OR_RETURN(const auto inputs,
+                   PlaceInputs(node, node.input_count(), device));
   return [=](const Operands& operands, Plan& plan) {
-    const TensorView& output = operands.output();
-    const int axis =
-        (operands.attrs<AxisAttributes>().axis + output.rank()) % output.rank();
-    const int64_t slice = output.count() / output.dims[axis];
-    Extents corner(output.rank());
-    Extents extents = output.dims;
-    for (int i = 0; i < operands.input_count(); ++i) {
-      // By count, since scalars have no such axis.
-      extents[axis] = operands.input(i).count() / slice;
-      RETURN_IF_ERROR(Insert(program, parts[i], extents, output, corner, plan));
-      corner[axis] += extents[axis];
-    }
-    return absl::OkStatus();
+    absl::Status planned;
+    const auto copy = [&](const TensorView& from, const Region& source,
+                          const TensorView& to, const Region& target) {
+      const Output output = {static_cast<int>(&to - &operands.output(0))};
+      planned.Update(PlanCopy(program,
+                              {inputs[&from - &operands.input(0)], source},
+                              {output, target}, plan));
+    };
+    RETURN_IF_ERROR(moves(operands, reference::Mover(copy)));
+    return planned;
   };
 }
 
-absl::Status SupportsPad(const NodeView& node,
-                         const Capabilities& /*capabilities*/) {
-  RETURN_IF_ERROR(SupportsElements(node));
-  if (node.attrs<PadAttributes>().mode != PadMode::kConstant) {
-    return Decline("it pads only with one value");
-  }
-  if (node.attrs<PadAttributes>().listed_by_side) {
-    return Decline("it takes only paddings that are listed by axis");
-  }
-  if (!node.input(kPaddings).is_constant()) {
-    return Decline("it takes only constant paddings");
-  }
+template <reference::Moves* kMoves>
+absl::StatusOr<Planner> Compile(const NodeView& node, Device& device) {
+  return CompileMoves(kMoves, node, device);
+}
+
+absl::Status SupportsSelect(const NodeView& node,
+                            const Capabilities& /*capabilities*/) {
+  RETURN_IF_ERROR(SupportsMoving(node.output()));
   return SupportsBox(node.output());
 }
 
-absl::StatusOr<Place> PlacePadValue(const NodeView& node, Device& device) {
-  if (node.has_input(kPadValue)) return PlaceInput(node, kPadValue, device);
-  const Tensor& output = node.output();
-  if (output.dtype == DataType::kFloat32)
-    return device.Upload(std::vector{0.0F});
-  return device.Upload(
-      std::vector{static_cast<uint8_t>(output.quantization.zero_point())});
-}
-
-absl::StatusOr<Planner> CompilePad(const NodeView& node, Device& device) {
+absl::StatusOr<Planner> CompileSelect(const NodeView& node, Device& device) {
   ASSIGN_OR_RETURN(cl_program program,
-                   ProgramFor(node, source::kMovement, device));
-  ASSIGN_OR_RETURN(const Place input, PlaceInput(node, 0, device));
-  ASSIGN_OR_RETURN(const Place value, PlacePadValue(node, device));
-  const Tensor& paddings = node.input(kPaddings);
-  Extents corner(node.output().shape.rank());
-  for (int axis = 0; axis < std::ssize(corner); ++axis) {
-    corner[axis] = LoadInteger(paddings.dtype, paddings.data.data(), 2 * axis);
-  }
+                   MovingProgramFor(node, source::kMovement, device));
+  ASSIGN_OR_RETURN(auto tensors, PlaceInputs(node, 3, device));
+  tensors.emplace_back(Output{0});
   return [=](const Operands& operands, Plan& plan) {
-    const TensorView& output = operands.output();
-    const FillParameters p = {static_cast<unsigned>(output.count())};
-    RETURN_IF_ERROR(plan.Add({program, "fill"}, Items{VectorCount(p.count)}, p,
-                             {value, Output{0}}));
-    return Insert(program, input, operands.input(0).dims, output, corner, plan);
+    const Extents& output = operands.output().dims;
+    SelectParameters p = {UnmergedWalk(Region::Whole(output)).box};
+    for (int i = 0; i < 3; ++i) {
+      Extents dims = operands.input(i).dims;
+      // A vector then lines up with the first axis rather than the last.
+      if (!operands.attrs<SelectAttributes>().broadcasts)
+        dims.resize(output.size(), 1);
+      p.operands[i] = UnmergedWalk(BroadcastRegion(dims, output)).strides;
+    }
+    return plan.Add({program, "choose"}, VectorsOf(p.box), p, tensors);
   };
 }
 
 constexpr OperatorEntry kOperators[] = {
-    {OpKind::kConcat, SupportsConcat, CompileConcat},
-    {OpKind::kPad, SupportsPad, CompilePad},
+    {OpKind::kTranspose, SupportsRegion, Compile<reference::MoveTranspose>},
+    {OpKind::kSlice, SupportsRegion, Compile<reference::MoveSlice>},
+    {OpKind::kStridedSlice, SupportsRegion,
+     Compile<reference::MoveStridedSlice>},
+    {OpKind::kAxisSlice, SupportsRegion, Compile<reference::MoveAxisSlice>},
+    {OpKind::kReverse, SupportsRegion, Compile<reference::MoveReverse>},
+    {OpKind::kBroadcastTo, SupportsRegion, Compile<reference::MoveBroadcastTo>},
+    {OpKind::kSpaceToDepth, SupportsAnyRank,
+     Compile<reference::MoveDepthBlocks>},
+    {OpKind::kDepthToSpace, SupportsAnyRank,
+     Compile<reference::MoveDepthBlocks>},
+    {OpKind::kFill, SupportsAnyRank, Compile<reference::MoveFill>},
+    {OpKind::kConcat, SupportsConcat, Compile<reference::MoveJoin>},
+    {OpKind::kStack, SupportsAnyRank, Compile<reference::MoveJoin>},
+    {OpKind::kSplit, SupportsAnyRank, Compile<reference::MoveSplit>},
+    {OpKind::kUnstack, SupportsAnyRank, Compile<reference::MoveUnstack>},
+    {OpKind::kSelect, SupportsSelect, CompileSelect},
 };
 
 }  // namespace

@@ -33,7 +33,12 @@ std::span<const OperatorEntry> SoftmaxOperators();
 std::span<const OperatorEntry> BinaryOperators();
 std::span<const OperatorEntry> MapOperators();
 std::span<const OperatorEntry> MovementOperators();
+std::span<const OperatorEntry> ConversionOperators();
+std::span<const OperatorEntry> PaddingOperators();
+std::span<const OperatorEntry> IndexingOperators();
 std::span<const OperatorEntry> ReductionOperators();
+std::span<const OperatorEntry> NormalizationOperators();
+std::span<const OperatorEntry> ResizeOperators();
 
 }  // namespace assay::opencl
 

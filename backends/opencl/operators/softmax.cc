@@ -1,5 +1,6 @@
 #include "backends/opencl/kernels/sources.h"
-#include "backends/opencl/operators/common.h"
+#include "backends/opencl/operators/elements.h"
+#include "backends/opencl/operators/teams.h"
 #include "backends/reference/quantized_softmax.h"
 #include "validator/ir/attributes/normalization.h"
 
@@ -9,11 +10,15 @@ namespace {
 // A shorter row would leave a group more barriers than work.
 constexpr int64_t kLongRow = 512;
 
+bool IsAlongRows(const NodeView& node) {
+  return node.attrs<SoftmaxAttributes>().IsAlongLastAxis(node.input(0).shape);
+}
+
 absl::Status SupportsSoftmax(const NodeView& node,
                              const Capabilities& /*capabilities*/) {
-  if (!node.attrs<SoftmaxAttributes>().IsAlongLastAxis(node.input(0).shape))
-    return Decline("it works only along the last axis");
-  return SupportsElements(node);
+  return node.kind() == OpKind::kSoftmax && IsAlongRows(node)
+             ? SupportsElements(node)
+             : SupportsOnlyFloats(node);
 }
 
 // An 8-bit element lies at one of 256 distances below the greatest of its row.
@@ -25,7 +30,25 @@ absl::StatusOr<Constant> UploadExponentials(const NodeView& node,
   return device.Upload(std::as_bytes(std::span(table.exponentials)));
 }
 
+absl::StatusOr<Planner> CompileAlongLines(const NodeView& node,
+                                          Device& device) {
+  return CompileLines(
+      node, "softmax_lines", 1, device,
+      [](const Operands& operands, int group_size) {
+        const auto [beta, axis, flatten] = operands.attrs<SoftmaxAttributes>();
+        const Extents& dims = operands.output().dims;
+        return NormParameters{
+            .teams = TeamsAlong(dims,
+                                flatten ? reference::Lines::From(dims, axis)
+                                        : reference::Lines::Along(dims, axis),
+                                group_size),
+            .beta = beta,
+            .logarithm = operands.node().kind() == OpKind::kLogSoftmax};
+      });
+}
+
 absl::StatusOr<Planner> CompileSoftmax(const NodeView& node, Device& device) {
+  if (!IsAlongRows(node)) return CompileAlongLines(node, device);
   ASSIGN_OR_RETURN(cl_program program,
                    ProgramFor(node, source::kSoftmax, device));
   ASSIGN_OR_RETURN(const Place input, PlaceInput(node, 0, device));
@@ -46,6 +69,7 @@ absl::StatusOr<Planner> CompileSoftmax(const NodeView& node, Device& device) {
 
 constexpr OperatorEntry kOperators[] = {
     {OpKind::kSoftmax, SupportsSoftmax, CompileSoftmax},
+    {OpKind::kLogSoftmax, SupportsSoftmax, CompileAlongLines},
 };
 
 }  // namespace

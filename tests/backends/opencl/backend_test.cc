@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <memory>
+#include <numeric>
 #include <string>
 #include <thread>
 #include <utility>
@@ -113,20 +114,81 @@ TEST_F(BackendTest, TensorsStayOnTheDeviceBetweenOperators) {
   EXPECT_EQ(backend->transfers().downloads, 1);
 }
 
+// The device has no CUMSUM.
 TEST_F(BackendTest, OnlyWhatTheHostNeedsCrossesOver) {
   const auto backend = std::make_shared<CountingBackend>(OpenCl());
   const Outcome outcome = RunAndCompare(R"(
-    input x int8[3,7] q(0.05,0)
-    const axes int32[1] = 1
-    doubled int8 q(0.1,0) = ADD(x, x)
-    reversed int8 q(0.1,0) = REVERSE_V2(doubled, axes)
-    y int8 q(0.2,0) = SUB(doubled, reversed)
+    input x int32[30,7]
+    const axis int32[] = 1
+    a int32 = ADD(x, x)
+    b int32 = MUL(a, x)
+    c int32 = SUB(b, a)
+    d int32 = MAXIMUM(c, b)
+    sums int32 = CUMSUM(d, axis) CumSum{}
+    e int32 = SUB(d, sums)
+    y int32 = MINIMUM(e, a)
     output y)",
                                         backend);
-  EXPECT_EQ(outcome.on(BackendKind::kOpenCl).operations, 2);
+  EXPECT_EQ(outcome.on(BackendKind::kOpenCl).operations, 6);
   EXPECT_EQ(outcome.on(BackendKind::kReference).operations, 1);
   EXPECT_EQ(backend->transfers().uploads, 2);
   EXPECT_EQ(backend->transfers().downloads, 2);
+}
+
+TEST_F(BackendTest, CheapOperatorsBetweenHostOperatorsStayThere) {
+  const auto model = ModelFromText(R"(
+    input x float32[30,7]
+    const axis int32[] = 1
+    const w float32[7,7] = random
+    a float32 = CUMSUM(x, axis) CumSum{}
+    cheap float32 = ADD(a, a)
+    b float32 = CUMSUM(cheap, axis) CumSum{}
+    heavy float32 = FULLY_CONNECTED(b, w, _) FullyConnected{}
+    y float32 = CUMSUM(heavy, axis) CumSum{}
+    output y)")
+                         .value();
+  const Partition partition =
+      PartitionModel(*model, {OpenCl(), MakeReferenceBackend()}, {});
+  ASSERT_EQ(partition.fallbacks.size(), 2);
+  EXPECT_EQ(partition.fallbacks[0].operator_type, "ADD");
+  EXPECT_THAT(partition.fallbacks[0].reason, HasSubstr("would cost more"));
+  EXPECT_NE(partition.assignments[0][1].backend, OpenCl().get());
+  EXPECT_EQ(partition.assignments[0][3].backend, OpenCl().get());
+}
+
+TEST_F(BackendTest, ASessionOutlivesAnIndexOutOfRange) {
+  const auto model = ModelFromText(R"(
+    input x int32[3]
+    input picks int32[2]
+    y int32 = GATHER(x, picks) Gather{}
+    output y)")
+                         .value();
+  Session session(
+      Program::Compile(model, {OpenCl(), MakeReferenceBackend()}, {}).value());
+  const auto gather = [&](double pick) {
+    return RunOn(session, {{DataType::kInt32, {3}, {4, 5, 6}},
+                           {DataType::kInt32, {2}, {0, pick}}});
+  };
+  const absl::Status fault = gather(3).status();
+  EXPECT_EQ(fault.code(), absl::StatusCode::kInvalidArgument);
+  EXPECT_THAT(std::string(fault.message()),
+              HasSubstr("(GATHER): element 1 of the indices is 3"));
+  const Outcome outcome = gather(2).value();
+  EXPECT_EQ(outcome.on(BackendKind::kOpenCl).operations, 1);
+  EXPECT_THAT(outcome.outputs[0].values, testing::ElementsAre(4, 6));
+}
+
+TEST_F(BackendTest, TransfersMayBeLargerThanThePinnedMemory) {
+  std::vector<uint32_t> sent((17 << 18) + 3);
+  std::iota(sent.begin(), sent.end(), 0);
+  std::vector<uint32_t> got(sent.size());
+  const auto queue = OpenCl()->OpenQueue().value();
+  const auto buffer = queue->Allocate(4 * sent.size() + 64).value();
+  ASSERT_TRUE(queue->Upload(std::as_bytes(std::span(sent)), *buffer, 64).ok());
+  ASSERT_TRUE(
+      queue->Download(*buffer, 64, std::as_writable_bytes(std::span(got)))
+          .ok());
+  EXPECT_TRUE(got == sent);
 }
 
 TEST_F(BackendTest, ALayerWithoutAKernelFallsBack) {

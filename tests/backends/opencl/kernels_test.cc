@@ -12,7 +12,6 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
-#include "backends/opencl/discovery.h"
 #include "tests/backends/opencl/device_test.h"
 #include "tests/support/run_model.h"
 
@@ -240,12 +239,36 @@ TEST_F(KernelTest, ConstantOperandOnEitherSide) {
   }
 }
 
+TEST_F(KernelTest, ScaledSquaresAndSixteenBits) {
+  CheckAs(kInt8,
+          "input a $T[3,7] $A\ninput b $T[7] $B\ny $T $Y = "
+          "SQUARED_DIFFERENCE(a, b)");
+  for (const char* op : {"ADD", "MUL"}) {
+    CheckAs(kInt8,
+            absl::StrFormat(
+                "input a int16[3,7] q(0.003,0)\ninput b int16[7] q(0.0001,0)\n"
+                "y int16 q(0.005,0) = %s(a, b)",
+                op));
+  }
+}
+
+TEST_F(KernelTest, PlainIntegerPairs) {
+  for (const char* op : {"FLOOR_DIV", "RIGHT_SHIFT", "MINIMUM"}) {
+    CheckAs(kInt8, absl::StrFormat("input a int32[7,5]\nconst b int32[5] = -1, "
+                                   "3, -7, 40, 2\ny int32 = %s(a, b)",
+                                   op));
+  }
+  CheckAs(kInt8, "input a int32[7]\ny bool = NOT_EQUAL(a, a)");
+}
+
 TEST_F(KernelTest, OtherFloatPairs) {
-  for (const char* op : {"DIV", "SQUARED_DIFFERENCE", "PRELU"}) {
+  for (const char* op : {"DIV", "SQUARED_DIFFERENCE", "PRELU", "MAXIMUM",
+                         "MINIMUM", "FLOOR_MOD"}) {
     CheckAs(kFloat, absl::StrFormat("input a $T[2,3,7]\ninput b $T[7]\n"
                                     "y $T = %s(a, b)",
                                     op));
   }
+  CheckAs(kFloat, "input a $T[3,7]\ninput b $T[3,7]\ny $T = ATAN2(a, b)");
 }
 
 TEST_F(KernelTest, SoftmaxOnBothSidesOfTheLongRow) {
@@ -280,7 +303,7 @@ TEST_F(KernelTest, Activations) {
   for (const char* call :
        {"RELU(x)", "RELU6(x)", "RELU_N1_TO_1(x)", "RELU_0_TO_1(x)",
         "HARD_SWISH(x)", "LEAKY_RELU(x) LeakyRelu{alpha: 0.2}", "LOGISTIC(x)",
-        "TANH(x)"}) {
+        "TANH(x)", "RSQRT(x)", "SQUARE(x)"}) {
     CheckAs(kFloat, absl::StrCat("input small $T[3,89]\nconst gain $T[] = 8\n"
                                  "x $T = MUL(small, gain)\ny $T = ",
                                  call));
@@ -294,9 +317,6 @@ TEST_F(KernelTest, Activations) {
 }
 
 TEST_F(KernelTest, QuantizeFloats) {
-  if (!opencl::DiscoverDevices()[0].capabilities.exact_division) {
-    GTEST_SKIP() << "the device's division is not correctly rounded";
-  }
   for (const Element& element : {kInt8, kUint8}) {
     CheckAs(element,
             absl::StrFormat("input x float32[5,53]\ny $T %s = QUANTIZE(x)",
@@ -333,6 +353,47 @@ TEST_F(KernelTest, Pad) {
     input value $T[1] $A
     const amounts int64[2,2] = 1, 0, 2, 3
     y $T $A = PADV2(x, amounts, value))");
+}
+
+TEST_F(KernelTest, L2Pool) {
+  CheckAs(kFloat,
+          "input x $T[2,5,3,7]\ny $T = L2_POOL_2D(x) Pool{window_h: 3, "
+          "window_w: 2, stride_h: 2, stride_w: 1}");
+}
+
+TEST_F(KernelTest, Movement) {
+  for (const char* call :
+       {"MIRROR_PAD(x, amounts) MirrorPad{mode: 1}", "SLICE(x, begins, sizes)",
+        "STRIDED_SLICE(x, begins, sizes, sizes) StridedSlice{end_mask: 15}",
+        "REVERSE_V2(x, axis)", "PACK(x, x) Pack{count: 2, axis: 4}",
+        "GATHER(x, picks) Gather{axis: 2, batch_dims: 1}",
+        "SELECT(rows, x, other)", "SPACE_TO_BATCH_ND(x, blocks, margins)",
+        "BATCH_TO_SPACE_ND(x, blocks, margins)"}) {
+    CheckAs(kInt8, absl::StrCat(R"(
+      input x $T[6,3,4,5] $A
+      const other $T[6,3,4,5] $A = random
+      const rows bool[6] = 1, 0, 0, 1, 1, 0
+      const amounts int32[4,2] = 0, 0, 3, 1, 0, 2, 1, 5
+      const begins int32[4] = 1, 0, 2, 1
+      const sizes int32[4] = 2, -1, 1, 3
+      const axis int32[1] = -1
+      const picks int32[6,1] = 3, 0, 1, 1, 2, 3
+      const blocks int32[2] = 2, 3
+      const margins int32[2,2] = 1, 0, 2, 3
+      y $T $A = )",
+                                call));
+  }
+}
+
+TEST_F(KernelTest, Resize) {
+  for (const char* call :
+       {"RESIZE_BILINEAR(x, size) ResizeBilinear{half_pixel: true}",
+        "RESIZE_BILINEAR(x, size) ResizeBilinear{align_corners: true}",
+        "RESIZE_NEAREST_NEIGHBOR(x, size) ResizeNearest{half_pixel: true}"}) {
+    CheckEachType(absl::StrCat(
+        "input x $T[2,3,7,5] $A\nconst size int32[2] = 7, 3\ny $T $A = ",
+        call));
+  }
 }
 
 TEST_F(KernelTest, SumsAndMeans) {
