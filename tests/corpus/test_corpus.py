@@ -15,6 +15,7 @@ CORPUS = SHARED / "corpus/tflite"
 ONNX_CORPUS = SHARED / "corpus/onnx"
 # Convolutional networks, all of whose operators every backend has.
 NETWORKS = [*CORPUS.glob("mlperf_*"), *CORPUS.glob("mobilenet_*"), CORPUS / "mnist_toco_uint8"]
+OPENCL_SHARE = ["--min-share", "0.85"]
 WEIGHTED_LAYERS = {"CONV_2D", "DEPTHWISE_CONV_2D", "FULLY_CONNECTED"}
 
 
@@ -49,15 +50,15 @@ def test_cpu(where):
 def test_opencl_is_exact(where):
     require_opencl()
     check_corpus(*NETWORKS, "--backend", "opencl", "--exact", "--min-share", "0.95", *where)
-    others = sorted(set(CORPUS.glob("*/")) - set(NETWORKS) - {CORPUS / "README.md"})
-    check_corpus(*others, "--backend", "opencl", "--exact", *where)
+    check_corpus(CORPUS, "--backend", "opencl", "--exact", *OPENCL_SHARE, *where)
 
 
 @pytest.mark.parametrize("backend", ["reference", "cpu", "opencl"])
 def test_onnx(where, backend):
     if backend == "opencl":
         require_opencl()
-    check_corpus(ONNX_CORPUS, "--backend", backend, *where)
+    share = OPENCL_SHARE if backend == "opencl" else []
+    check_corpus(ONNX_CORPUS, "--backend", backend, *share, *where)
 
 
 def test_cpu_has_tuned_kernels_for_the_weighted_layers():

@@ -1,6 +1,7 @@
 """ONNX's own tests of its operators, which the `onnx` package ships as files."""
 
 import json
+import os
 from pathlib import Path
 
 import numpy as np
@@ -9,12 +10,14 @@ import pytest
 from onnx import numpy_helper
 
 from tests.support import assay_cli
-from tests.support.needs import require
+from tests.support.needs import require, require_opencl
 from tests.support.onnx_oracle import ort_run
 
 DATA = Path(onnx.__file__).parent / "backend/test/data"
 MEASURED = assay_cli.ROOT.parent / "shared/corpus/onnx-node-tests.txt"
 LEAST_PASSING = 1290
+# A driver takes long to load, so OpenCL runs one test in this many.
+OPENCL_STEP = int(os.environ.get("ASSAY_OPENCL_STEP", 40))
 
 CASES = {folder.name: folder for folder in sorted((DATA / "node").iterdir())}
 # Their expected values are one generator's draws.
@@ -87,6 +90,23 @@ def compare(got, want):
         np.testing.assert_array_equal(got, want)
 
 
+def check_outputs(name, backends):
+    for data_set in CASES[name].glob("test_data_set_*"):
+        inputs, wanted = arrays(data_set, "input"), arrays(data_set, "output")
+        model = onnx.load(CASES[name] / "model.onnx")
+        if name in CORRECTED:
+            wanted = CORRECTED[name](model, inputs)
+        inputs = embed_narrow_inputs(model, inputs)
+        for backend in backends:
+            for got, want in zip(
+                assay_cli.run(model, inputs, backend=backend), wanted, strict=True
+            ):
+                if name.startswith(RANDOM) and "zero_ratio" not in name:
+                    assert (got.dtype, got.shape) == (want.dtype, want.shape)
+                else:
+                    compare(got, want)
+
+
 @pytest.mark.parametrize("name", CASES)
 def test_node(name, reports):
     """It is valid, and gives the right answer unless the report says why it does not run."""
@@ -95,20 +115,15 @@ def test_node(name, reports):
     if not verdict(report, "reference")["runnable"]:
         assert verdict(report, "reference")["reasons"]
         return
-    for data_set in CASES[name].glob("test_data_set_*"):
-        inputs, wanted = arrays(data_set, "input"), arrays(data_set, "output")
-        model = onnx.load(CASES[name] / "model.onnx")
-        if name in CORRECTED:
-            wanted = CORRECTED[name](model, inputs)
-        inputs = embed_narrow_inputs(model, inputs)
-        for backend in ("reference", "cpu"):
-            for got, want in zip(
-                assay_cli.run(model, inputs, backend=backend), wanted, strict=True
-            ):
-                if name.startswith(RANDOM) and "zero_ratio" not in name:
-                    assert (got.dtype, got.shape) == (want.dtype, want.shape)
-                else:
-                    compare(got, want)
+    check_outputs(name, ("reference", "cpu"))
+
+
+@pytest.mark.parametrize("name", list(CASES)[::OPENCL_STEP])
+def test_sample_on_opencl(name, reports):
+    require_opencl()
+    if not verdict(reports[name], "reference")["runnable"]:
+        pytest.skip("no backend runs it")
+    check_outputs(name, ("opencl",))
 
 
 def test_nearly_all_measured_cases_run(reports):

@@ -1,5 +1,6 @@
 """Skips a test for what a machine may lack, except where CI says that it must be there."""
 
+import functools
 import os
 
 import pytest
@@ -13,5 +14,10 @@ def require(present, what):
         give_up(f"there is no {what}")
 
 
+@functools.cache
+def _has_opencl():
+    return "opencl:" in assay("devices", opencl=True).stdout
+
+
 def require_opencl():
-    require("opencl:" in assay("devices", opencl=True).stdout, "OpenCL device")
+    require(_has_opencl(), "OpenCL device")
