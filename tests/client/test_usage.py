@@ -8,7 +8,7 @@ import pytest
 from tests.client.models import STRIPES
 from tests.support.assay_cli import assay
 
-COMMANDS = ["serve", "validate", "run", "push", "models", "devices", "explain", "bench"]
+COMMANDS = ["serve", "validate", "run", "push", "models", "devices", "explain", "bench", "tune"]
 
 
 def test_version():
@@ -41,6 +41,9 @@ def test_help_has_examples(command):
         (["run", STRIPES], "--output-dir"),
         (["bench", STRIPES, "--backend", "tpu"], "tpu"),
         (["bench", STRIPES, "--runs", "0"], "--runs"),
+        (["tune"], "no OpenCL device"),
+        (["tune", "opencl:7"], "opencl:7"),
+        (["run", STRIPES, "--opencl-float16", "--server", "127.0.0.1:0"], "--server"),
         (["push", STRIPES], "--name"),
         (["models", "delete", "name:0", "--server", "127.0.0.1:0"], "NAME:VERSION"),
     ],
