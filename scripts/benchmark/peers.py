@@ -17,6 +17,8 @@ from tests.support import onnx_builder, tflite_builder
 
 # As many as `assay bench` makes.
 WARM_UP_RUNS = 3
+# For a model so small that the cost of a call hides it.
+LEAST_MICROS = 0.1
 
 
 class Peer(ABC):
@@ -45,7 +47,9 @@ class Peer(ABC):
     def micros(self, runs: int, cpu_time: bool) -> list[float]:
         """Of each warm run, less the cost of calling the peer from Python."""
         overhead = _call_overhead(type(self), cpu_time)
-        return [micros - overhead for micros in self.gross_micros(runs, cpu_time)]
+        return [
+            max(micros - overhead, LEAST_MICROS) for micros in self.gross_micros(runs, cpu_time)
+        ]
 
     def gross_micros(self, runs: int, cpu_time: bool) -> list[float]:
         clock = time.thread_time_ns if cpu_time else time.perf_counter_ns
