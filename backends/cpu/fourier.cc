@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <complex>
-#include <numbers>
-#include <vector>
 
 #include "backends/cpu/families.h"
 #include "backends/cpu/memory.h"
@@ -46,10 +44,7 @@ class FourierLayer {
   };
 
   FourierLayer(const NodeView& node, Target target)
-      : target_(target), length_(LengthOf(node)) {
-    for (int64_t k = 0; k < length_ / 2; ++k)
-      roots_.emplace_back(std::polar(1.0, -2 * std::numbers::pi * k / length_));
-  }
+      : target_(target), length_(LengthOf(node)) {}
 
   Plan MakePlan(const Operands& operands, int /*threads*/) const {
     const Extents& from = operands.input(0).dims;
@@ -60,6 +55,7 @@ class FourierLayer {
           from[1],
           {.count = to[1],
            .step = to[1] > 1 ? ConstantAt(operands.node(), stft::kStep, 0) : 0,
+           .length = length_,
            .samples = length_,
            .bins = to[2]}};
     }
@@ -68,6 +64,7 @@ class FourierLayer {
             0,
             {.count = operands.output().count() / to.back(),
              .step = image,
+             .length = length_,
              .samples = std::min(image, from.back()),
              .bins = to.back()}};
   }
@@ -88,7 +85,7 @@ class FourierLayer {
           if (context.has_input(stft::kWindow))
             frames.window = context.input(stft::kWindow).as<const float>();
           TransformFrames(
-              target_, roots_, frames,
+              target_, frames,
               reinterpret_cast<float*>(
                   TileMemory(2 * length_ * kMaxVectorBytes)),
               context.output().as<std::complex<float>>() +
@@ -99,11 +96,9 @@ class FourierLayer {
  private:
   Target target_;
   int64_t length_;
-  std::vector<std::complex<float>> roots_;
 };
 
 absl::Status SupportsFourier(const NodeView& node) {
-  constexpr int64_t kLongest = 8192;
   const Tensor& signal = node.input(0);
   if (signal.dtype != DataType::kFloat32 ||
       (node.kind() == OpKind::kStft &&
@@ -113,13 +108,13 @@ absl::Status SupportsFourier(const NodeView& node) {
     return Decline("it takes only a real float32 signal, at a constant step");
   }
   const int64_t length = LengthOf(node);
-  if (length >= 2 && length <= kLongest &&
+  if (length >= 2 && length <= kLongestFrame &&
       std::has_single_bit<uint64_t>(length))
     return absl::OkStatus();
   return Decline(
       "it takes only one axis, whose length is a constant power of two up to "
       "%d",
-      kLongest);
+      kLongestFrame);
 }
 
 constexpr KernelEntry kKernels[] = {

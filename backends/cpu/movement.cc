@@ -84,6 +84,11 @@ class MovementLayer {
         std::copy_n(from.data, element_bytes, move.element.begin());
     };
     RETURN_IF_ERROR(moves_(context, reference::Mover(record)));
+    // A file pays for an operand with its size, but not for a block's
+    // positions.
+    if (std::ssize(plan.moves) >
+        context.input_count() + context.output_count() + kFreeMoves)
+      RETURN_IF_ERROR(context.Charge(plan.moves.capacity() * sizeof(Move)));
     for (int i = 1; i < context.input_count(); ++i) {
       if (!is_source[i]) plan.values.Remember(context, i);
     }
@@ -103,6 +108,8 @@ class MovementLayer {
   }
 
  private:
+  static constexpr int kFreeMoves = 16;
+
   Target target_;
   reference::Moves* moves_;
 };

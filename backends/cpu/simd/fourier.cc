@@ -1,6 +1,8 @@
 #include "backends/cpu/simd/fourier.h"
 
 #include <algorithm>
+#include <array>
+#include <numbers>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "backends/cpu/simd/fourier.cc"
@@ -62,16 +64,17 @@ void Combine(const Complex* roots, int64_t root_stride, int64_t length,
     Butterfly(roots[k * root_stride], points[k], points[half + k]);
 }
 
-void Transform(std::span<const Complex> roots, const Frames& all, float* memory,
+// `roots` has e^(-2 pi i k / kLongestFrame) for each k below half of that.
+void Transform(const Complex* roots, const Frames& all, float* memory,
                Complex* spectra) {
-  const int64_t length = 2 * std::ssize(roots);
+  const int64_t length = all.length;
   auto* points = reinterpret_cast<Point*>(memory);
   for (int64_t first = 0; first < all.count; first += kLanes) {
     Frames frames = all;
     frames.signal += first * all.step;
     frames.count = HWY_MIN(kLanes, all.count - first);
     ReadPoints(frames, length, points);
-    Combine(roots.data(), 1, length, points);
+    Combine(roots, kLongestFrame / length, length, points);
     for (int64_t bin = 0; bin < frames.bins; ++bin) {
       for (int64_t frame = 0; frame < frames.count; ++frame)
         spectra[(first + frame) * frames.bins + bin] = {
@@ -87,10 +90,16 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace assay::cpu {
 
-void TransformFrames(Target target, std::span<const std::complex<float>> roots,
-                     const Frames& frames, float* memory,
+void TransformFrames(Target target, const Frames& frames, float* memory,
                      std::complex<float>* spectra) {
-  ASSAY_FOR_TARGET(target, Transform)(roots, frames, memory, spectra);
+  static const auto kRoots = [] {
+    std::array<std::complex<float>, kLongestFrame / 2> roots;
+    for (size_t k = 0; k < roots.size(); ++k)
+      roots[k] = std::complex<float>(
+          std::polar(1.0, -2 * std::numbers::pi * k / kLongestFrame));
+    return roots;
+  }();
+  ASSAY_FOR_TARGET(target, Transform)(kRoots.data(), frames, memory, spectra);
 }
 
 }  // namespace assay::cpu

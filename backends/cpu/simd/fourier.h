@@ -3,7 +3,6 @@
 
 #include <complex>
 #include <cstdint>
-#include <span>
 
 #include "backends/cpu/simd/target.h"
 
@@ -15,6 +14,8 @@ struct Frames {
   const float* signal;
   int64_t count;
   int64_t step;
+  // A power of two, from 2 to kLongestFrame.
+  int64_t length;
   // The samples that a frame reads. It is 0 from there to its length.
   int64_t samples;
   // Null for none.
@@ -22,13 +23,12 @@ struct Frames {
   int64_t bins;
 };
 
+inline constexpr int64_t kLongestFrame = 8192;
 // The most frames that are transformed together.
 inline constexpr int64_t kFramesAtOnce = kMaxVectorBytes / sizeof(float);
 
-// The frames' length is a power of two, and `roots` has e^(-2 pi i k / length)
-// for each k below half of it. `memory` has 2 * length * kMaxVectorBytes.
-void TransformFrames(Target target, std::span<const std::complex<float>> roots,
-                     const Frames& frames, float* memory,
+// `memory` has 2 * length * kMaxVectorBytes.
+void TransformFrames(Target target, const Frames& frames, float* memory,
                      std::complex<float>* spectra);
 
 }  // namespace assay::cpu

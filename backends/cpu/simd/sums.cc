@@ -14,21 +14,27 @@ namespace assay::cpu::HWY_NAMESPACE {
 namespace {
 
 // Folds `count` vectors of D that lie `stride` elements apart. Several chains
-// hide the latency of each, and round less.
+// hide the latency of each, and blocks keep a long sum precise.
 template <class D, class Load, class Join>
 HWY_INLINE hn::Vec<D> FoldVectors(hn::Vec<D> start, int64_t count,
                                   int64_t stride, const Load& load,
                                   const Join& join) {
-  hn::Vec<D> chains[] = {start, start, start, start};
-  int64_t i = 0;
-  for (; i + 4 <= count; i += 4) {
-    ASSAY_UNROLLED
-    for (int c = 0; c < 4; ++c)
-      chains[c] = join(chains[c], load((i + c) * stride));
+  constexpr int64_t kBlock = 512;
+  hn::Vec<D> total = start;
+  for (int64_t i = 0; i < count;) {
+    const int64_t end = HWY_MIN(count, i + kBlock);
+    hn::Vec<D> chains[] = {start, start, start, start};
+    for (; i + 4 <= end; i += 4) {
+      ASSAY_UNROLLED
+      for (int c = 0; c < 4; ++c)
+        chains[c] = join(chains[c], load((i + c) * stride));
+    }
+    HWY_UNROLL(1)
+    for (; i < end; ++i) chains[0] = join(chains[0], load(i * stride));
+    total = join(total,
+                 join(join(chains[0], chains[1]), join(chains[2], chains[3])));
   }
-  HWY_UNROLL(1)
-  for (; i < count; ++i) chains[0] = join(chains[0], load(i * stride));
-  return join(join(chains[0], chains[1]), join(chains[2], chains[3]));
+  return total;
 }
 
 template <class D, class Join>

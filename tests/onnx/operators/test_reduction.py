@@ -50,9 +50,10 @@ def test_scalar_ignores_computed_axes():
     assert_matches_ort(*single_node("ReduceSumSquare", np.float32(3), np.int64([-1])))
 
 
-def test_long_sum_keeps_its_precision():
+@pytest.mark.parametrize("backend", ["reference", "cpu"])
+def test_long_sum_keeps_its_precision(backend):
     data = np.full(1 << 20, 0.1, np.float32)
-    assert_close(assay_cli.run(*single_node("ReduceMean", data))[0], data[:1])
+    assert_close(assay_cli.run(*single_node("ReduceMean", data), backend=backend)[0], data[:1])
 
 
 def test_log_sum_exp_of_extreme_values():
