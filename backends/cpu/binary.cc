@@ -75,6 +75,32 @@ std::unique_ptr<Kernel> CompileBinary(const NodeView& node, Target target) {
       kElementWork));
 }
 
+absl::Status SupportsScaled(const NodeView& node) {
+  const BinaryFunction function = node.attrs<BinaryAttributes>().function;
+  const DataType type = node.input(0).dtype;
+  if (UsesScales(node) && function != BinaryFunction::kDiv &&
+      !IsComparison(function) && node.input(1).dtype == type &&
+      node.output().dtype == type)
+    return absl::OkStatus();
+  return Decline("it lacks this function of %s", TypeName(type));
+}
+
+std::unique_ptr<Kernel> CompileScaled(const NodeView& node, Target target) {
+  const BinaryFunction function = node.attrs<BinaryAttributes>().function;
+  const DataType type = node.output().dtype;
+  const auto kernel = [&](auto... how) {
+    return MakeKernel(BroadcastLayer(
+        [=](const ElementRows& rows) {
+          CombineScaled(target, type, how..., rows);
+        },
+        4 * kElementWork));
+  };
+  if (function == BinaryFunction::kMul || function == BinaryFunction::kPrelu)
+    return kernel(reference::QuantizedProduct(node),
+                  function == BinaryFunction::kPrelu);
+  return kernel(reference::QuantizedSum(node));
+}
+
 }  // namespace
 
 absl::Status SupportsByteArithmetic(const NodeView& node) {
@@ -90,7 +116,8 @@ absl::Status SupportsByteArithmetic(const NodeView& node) {
 
 std::span<const KernelEntry> BinaryKernels() {
   static constexpr KernelEntry kKernels[] = {
-      {OpKind::kBinary, SupportsBinary, CompileBinary}};
+      {OpKind::kBinary, SupportsBinary, CompileBinary},
+      {OpKind::kBinary, SupportsScaled, CompileScaled}};
   return kKernels;
 }
 

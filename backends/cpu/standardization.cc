@@ -6,8 +6,15 @@
 
 #include "backends/cpu/families.h"
 #include "backends/cpu/lines.h"
+#include "backends/cpu/memory.h"
+#include "backends/cpu/operand_values.h"
+#include "backends/cpu/simd/elements.h"
+#include "backends/cpu/simd/unary.h"
 #include "backends/cpu/tasks.h"
 #include "backends/cpu/tuned_kernel.h"
+#include "backends/reference/temporary_memory.h"
+#include "backends/thread_pool.h"
+#include "validator/ir/attributes/normalization.h"
 #include "validator/ir/elements.h"
 
 namespace assay::cpu {
@@ -169,7 +176,83 @@ absl::Status SupportsBatchNorm(const NodeView& node) {
   return SupportsFloats(node);
 }
 
+// Pads the squares of each block with zeros, so that every sum has all terms.
+class LocalResponseLayer {
+ public:
+  struct Plan {
+    OperandValues values;
+    LineBlock lines;
+    int64_t tile_bytes;
+  };
+
+  LocalResponseLayer(const NodeView& node, Target target)
+      : target_(target),
+        attributes_(node.attrs<LocalResponseNormAttributes>()),
+        terms_(2 * attributes_.radius + (attributes_.even ? 2 : 1)),
+        add_(BinaryLoop(target, BinaryFunction::kAdd, DataType::kFloat32)),
+        multiply_(
+            BinaryLoop(target, BinaryFunction::kMul, DataType::kFloat32)) {}
+
+  absl::StatusOr<Plan> MakePlan(KernelContext& context) const {
+    const LineBlock lines = LinesAlong(context.output().dims, attributes_.axis);
+    const int64_t bytes =
+        ByteSize(DataType::kFloat32, (lines.length + terms_) * lines.inner);
+    RETURN_IF_ERROR(
+        reference::ChargeTemporary(context, bytes * context.threads().size()));
+    return Plan{.lines = lines, .tile_bytes = bytes};
+  }
+
+  absl::Status Run(const Plan& plan, KernelContext& context) const {
+    const int64_t size = plan.lines.length * plan.lines.inner;
+    return ForEachPart(
+        context, plan.lines.outer, 8 * kElementWork * size,
+        [&](int64_t first, int64_t count) {
+          auto* squares = reinterpret_cast<float*>(TileMemory(plan.tile_bytes));
+          std::fill_n(squares, size + terms_ * plan.lines.inner, 0);
+          for (int64_t block = first; block < first + count; ++block)
+            Normalize(FloatsOf(context, kInput) + block * size, size,
+                      plan.lines.inner, squares,
+                      context.output().as<float>() + block * size);
+        });
+  }
+
+ private:
+  void Normalize(const float* input, int64_t size, int64_t stride,
+                 float* squares, float* output) const {
+    const auto combine = [&](ElementLoop loop, const float* a, const float* b) {
+      const std::byte* inputs[] = {reinterpret_cast<const std::byte*>(a),
+                                   reinterpret_cast<const std::byte*>(b)};
+      loop(inputs, size, reinterpret_cast<std::byte*>(output));
+    };
+    MapFloats(target_, {UnaryFunction::kSquare}, input, size,
+              squares + attributes_.radius * stride);
+    for (int64_t term = 1; term < terms_; ++term)
+      combine(add_, term == 1 ? squares : output, squares + term * stride);
+    float* bases = squares + attributes_.radius * stride;
+    Standardize(target_, 0, attributes_.alpha, attributes_.bias, output, size,
+                bases);
+    RaiseFloats(target_, -attributes_.beta, bases, size, bases);
+    combine(multiply_, input, bases);
+  }
+
+  Target target_;
+  LocalResponseNormAttributes attributes_;
+  int64_t terms_;
+  ElementLoop add_;
+  ElementLoop multiply_;
+};
+
+absl::Status SupportsLocalResponse(const NodeView& node) {
+  constexpr int64_t kMostRadius = 16;
+  const int64_t radius = node.attrs<LocalResponseNormAttributes>().radius;
+  if (radius < 1 || radius > kMostRadius)
+    return Decline("it takes only a radius from 1 to %d", kMostRadius);
+  return SupportsFloats(node);
+}
+
 constexpr KernelEntry kKernels[] = {
+    {OpKind::kLocalResponseNorm, SupportsLocalResponse,
+     Compile<Replanned<LocalResponseLayer>>},
     {OpKind::kLayerNorm, SupportsLayerNorm, CompileLayerNorm},
     {OpKind::kGroupNorm, SupportsFloats, CompileGroupNorm},
     {OpKind::kBatchNorm, SupportsBatchNorm, Compile<BatchNormLayer>},

@@ -189,6 +189,57 @@ void CombineByteRows(const ByteArithmetic& how, const ElementRows& rows) {
                });
 }
 
+// `combine(a, b)` goes from stored values to the result less its zero point.
+template <class Combine>
+HWY_INLINE void CombineStored(DataType type, reference::QuantizedResult result,
+                              const ElementRows& rows, const Combine& combine) {
+  const Ints d;
+  const IntVector zero_point = hn::Set(d, result.zero_point);
+  const IntVector least = hn::Set(d, result.range.min - result.zero_point);
+  const IntVector most = hn::Set(d, result.range.max - result.zero_point);
+  const auto run = [&](auto element) HWY_ATTR {
+    using Stored = hn::Rebind<decltype(element), Ints>;
+    ForEachPair<Stored>(rows, [&](auto a, auto b) ASSAY_INLINED {
+      return hn::DemoteTo(
+          Stored(), hn::Clamp(combine(hn::PromoteTo(d, a), hn::PromoteTo(d, b)),
+                              least, most) +
+                        zero_point);
+    });
+  };
+  if (type == DataType::kInt16) return run(int16_t());
+  type == DataType::kInt8 ? run(int8_t()) : run(uint8_t());
+}
+
+void CombineSums(DataType type, const reference::QuantizedSum& sum,
+                 const ElementRows& rows) {
+  const reference::QuantizedSum how = sum;
+  const Rescaler align_a = RescalerFor(how.a.multiplier, how.a.left_shift);
+  const Rescaler align_b = RescalerFor(how.b.multiplier, how.b.left_shift);
+  const Rescaler rescale = RescalerFor(how.multiplier);
+  CombineStored(type, how.result, rows,
+                [&](IntVector a, IntVector b) ASSAY_INLINED {
+                  a = align_a(a - hn::Set(Ints(), how.a.zero_point));
+                  b = align_b(b - hn::Set(Ints(), how.b.zero_point));
+                  const IntVector total = how.subtracts ? a - b : a + b;
+                  return rescale(how.squares ? total * total : total);
+                });
+}
+
+void CombineProducts(DataType type, const reference::QuantizedProduct& product,
+                     bool is_prelu, const ElementRows& rows) {
+  const reference::QuantizedProduct how = product;
+  const Rescaler rescale = RescalerFor(how.multiplier);
+  const Rescaler alone = RescalerFor(how.a_alone);
+  CombineStored(
+      type, how.result, rows, [&](IntVector a, IntVector b) ASSAY_INLINED {
+        a -= hn::Set(Ints(), how.a_zero_point);
+        const IntVector result =
+            rescale(a * (b - hn::Set(Ints(), how.b_zero_point)));
+        return is_prelu ? hn::IfThenElse(a < hn::Zero(Ints()), result, alone(a))
+                        : result;
+      });
+}
+
 }  // namespace
 }  // namespace assay::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -211,6 +262,18 @@ void CombineFloats(Target target, BinaryFunction function,
 void CombineBytes(Target target, const ByteArithmetic& how,
                   const ElementRows& rows) {
   ASSAY_FOR_TARGET(target, CombineByteRows)(how, rows);
+}
+
+void CombineScaled(Target target, DataType type,
+                   const reference::QuantizedSum& how,
+                   const ElementRows& rows) {
+  ASSAY_FOR_TARGET(target, CombineSums)(type, how, rows);
+}
+
+void CombineScaled(Target target, DataType type,
+                   const reference::QuantizedProduct& how, bool is_prelu,
+                   const ElementRows& rows) {
+  ASSAY_FOR_TARGET(target, CombineProducts)(type, how, is_prelu, rows);
 }
 
 }  // namespace assay::cpu

@@ -7,6 +7,7 @@
 
 #include "backends/cpu/simd/requantize.h"
 #include "backends/cpu/simd/target.h"
+#include "backends/reference/quantized_binary.h"
 #include "backends/reference/quantized_math.h"
 #include "validator/ir/attributes/elementwise.h"
 
@@ -53,6 +54,14 @@ struct ByteArithmetic {
 };
 void CombineBytes(Target target, const ByteArithmetic& how,
                   const ElementRows& rows);
+
+// Slower, but for any reference::QuantizedSum, and for the Multiply() or the
+// Prelu() of a QuantizedProduct. All operands have one quantized `type`.
+void CombineScaled(Target target, DataType type,
+                   const reference::QuantizedSum& how, const ElementRows& rows);
+void CombineScaled(Target target, DataType type,
+                   const reference::QuantizedProduct& how, bool is_prelu,
+                   const ElementRows& rows);
 
 }  // namespace assay::cpu
 

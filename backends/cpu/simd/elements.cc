@@ -6,6 +6,9 @@
 
 #include "base/half.h"
 
+// Sanitizers keep loops from being vectorized.
+#pragma clang diagnostic ignored "-Wpass-failed"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "backends/cpu/simd/elements.cc"
 #include "hwy/foreach_target.h"
@@ -91,6 +94,8 @@ ElementLoop FloatLoop(BinaryFunction function) {
   switch (function) {
     case kAdd:
       return LoopOf<T, T>([](T a, T b) ASSAY_INLINED { return a + b; });
+    case kMul:
+      return LoopOf<T, T>([](T a, T b) ASSAY_INLINED { return a * b; });
     case kMaximumOrNan:
       return LoopOf<T, T>(
           [](T a, T b) ASSAY_INLINED { return a > b || a != a ? a : b; });

@@ -206,6 +206,8 @@ TEST_P(OnnxOperatorsTest, Normalizations) {
     const auto x = [&](const Extents& dims) { return Spread(dims, 1, 3); };
     Expect("LayerNormalization",
            {x({5, plane}), g_.Random({plane}), g_.Weights({plane})});
+    Expect("LRN", {x({2, c, OneOf({1, 5}), OneOf({1, 7})})},
+           {{"size", Between(3, 6)}, {"alpha", 0.5F}});
     Expect("RMSNormalization", {x({2, 3, c}), g_.Weights({3, c})},
            {{"axis", 1}});
     Expect("InstanceNormalization",

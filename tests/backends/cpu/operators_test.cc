@@ -1,3 +1,4 @@
+#include <array>
 #include <cmath>
 #include <limits>
 #include <string>
@@ -97,6 +98,27 @@ TEST_P(OperatorsTest, QuantizedArithmetic) {
       }
       check("3,701", "const", "1", "= random");
     }
+  }
+}
+
+TEST_P(OperatorsTest, OtherQuantizedArithmetic) {
+  for (int kind = 0; kind < kBroadcastKinds; ++kind) {
+    const auto [a, b] = BroadcastShapes(kind);
+    Check("int16",
+          StrFormat("input a int16[%s] q(0.001,0)\ninput b int16[%s] "
+                    "q(0.0003,0)\ny int16 q(0.0011,0) = %s(a, b)\noutput y",
+                    a, b, std::array{"ADD", "SUB", "MUL"}[kind % 3]));
+    Check(
+        "int8",
+        StrFormat("input a int8[%s] q(0.02,3)\ninput b int8[%s] q(0.03,-9)\ny "
+                  "int8 q(0.1,-128) = SQUARED_DIFFERENCE(a, b)\noutput y",
+                  a, b));
+  }
+  for (const char* type : {"int8", "uint8"}) {
+    Check(type, StrFormat("input a %s[1,4,5,19] %s\nconst b %s[1,1,19] %s = "
+                          "random\ny %s %s = PRELU(a, b)\noutput y",
+                          type, Scale(type, 0.02), type, Scale(type, 0.004),
+                          type, Scale(type, 0.02)));
   }
 }
 
