@@ -115,20 +115,6 @@ float activate(float x, struct OutputRange range) {
   (T4)(function(x.s0, argument), function(x.s1, argument), \
        function(x.s2, argument), function(x.s3, argument))
 
-// Where the window of one output pixel starts.
-typedef struct {
-  uint batch;
-  uint y;
-  uint x;
-} Corner;
-
-Corner corner_of(uint pixel, struct Sweep y, struct Sweep x) {
-  const uint row = pixel / x.output;
-  const Corner corner = {row / y.output, row % y.output * y.stride - y.pad,
-                         pixel % x.output * x.stride - x.pad};
-  return corner;
-}
-
 // One work-item's vector of a box.
 typedef struct {
   uint row;

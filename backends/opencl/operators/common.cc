@@ -1,9 +1,5 @@
 #include "backends/opencl/operators/common.h"
 
-#include <algorithm>
-
-#include "base/saturating.h"
-
 namespace assay::opencl {
 
 absl::Status SupportsElements(const NodeView& node) {
@@ -18,29 +14,6 @@ absl::Status SupportsElements(const NodeView& node) {
 absl::Status SupportsActivation(Activation activation) {
   if (activation == Activation::kTanh || activation == Activation::kSignBit) {
     return Decline("it fuses only activations that clamp");
-  }
-  return absl::OkStatus();
-}
-
-absl::Status SupportsWindow(const SlidingWindow& window,
-                            std::span<const int64_t> taps) {
-  if (window.layout != Layout::kChannelsLast || window.axes.size() != 2) {
-    return Decline("it takes two spatial axes, with the channels last");
-  }
-  if (window.crops()) return Decline("it takes no negative padding");
-  if (window.may_overhang())
-    return Decline("it takes no window that may overhang the padding");
-  for (int axis = 0; axis < 2; ++axis) {
-    const WindowAxis& along = window.axes[axis];
-    // These bounds are what lets the positions of a Sweep wrap.
-    const int64_t span = SaturatingMul(taps[axis] - 1, along.dilation);
-    if (span >= INT32_MAX) {
-      return Decline("it takes windows that span at most %d positions",
-                     INT32_MAX);
-    }
-    if (std::max(along.pad_before, along.pad_after) > span) {
-      return Decline("it takes no padding as wide as the window");
-    }
   }
   return absl::OkStatus();
 }
@@ -85,19 +58,6 @@ OutputRange OutputRangeOf(const Tensor& output, Activation activation) {
   return {.zero_point = output.quantization.zero_point(),
           .min = static_cast<int>(min),
           .max = static_cast<int>(max)};
-}
-
-Sweep SweepOf(const Operands& operands, const SlidingWindow& window, int axis,
-              int64_t taps) {
-  const int64_t input = operands.input(0).dims[axis + 1];
-  const int64_t output = operands.output().dims[axis + 1];
-  return {.input = static_cast<unsigned>(input),
-          .output = static_cast<unsigned>(output),
-          .taps = static_cast<unsigned>(taps),
-          .stride = static_cast<unsigned>(window.axes[axis].stride),
-          .dilation = static_cast<unsigned>(window.axes[axis].dilation),
-          .pad = static_cast<unsigned>(
-              window.PadBefore(axis, input, taps, output))};
 }
 
 }  // namespace assay::opencl

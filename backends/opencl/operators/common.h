@@ -23,9 +23,6 @@ inline constexpr TypeSet kElementTypes =
 absl::Status SupportsElements(const NodeView& node);
 // The activation is one that OutputRangeOf() can express.
 absl::Status SupportsActivation(Activation activation);
-// `taps` has the window's extent along each spatial axis.
-absl::Status SupportsWindow(const SlidingWindow& window,
-                            std::span<const int64_t> taps);
 
 // The options that kernels/common.cl asks for, with T as `type`.
 std::string ElementDefines(DataType type);
@@ -47,10 +44,6 @@ inline FixedMultiplier ToFixed(reference::Multiplier multiplier) {
 
 OutputRange OutputRangeOf(const Tensor& output,
                           Activation activation = Activation::kNone);
-
-// Of spatial axis 0 or 1, between the first input and the output.
-Sweep SweepOf(const Operands& operands, const SlidingWindow& window, int axis,
-              int64_t taps);
 
 }  // namespace assay::opencl
 
