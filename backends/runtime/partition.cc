@@ -101,8 +101,8 @@ class Partitioner {
       Assignment& assignment = partition_.assignments[index].emplace_back();
       if (SharesMemory(subgraph, node)) continue;
       assignment.counted = !on_shapes[i] && !IsView(node.kind);
-      const absl::StatusOr<const Backend*> backend =
-          Choose(NodeView(graph_, subgraph, node), assignment.counted);
+      const absl::StatusOr<const Backend*> backend = Choose(
+          NodeView(graph_, subgraph, node), assignment.counted && !node.faulty);
       if (backend.ok()) {
         assignment.backend = *backend;
         continue;

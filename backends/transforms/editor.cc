@@ -41,7 +41,7 @@ void Editor::Visit(Node node,
   const size_t first = nodes_.size();
   in_hand_ = &node;
   replacement_ = nullptr;
-  if (UsesVariable(node) || !rewrite(*this, node)) Append(node);
+  if (IsFixed(node) || !rewrite(*this, node)) Append(node);
   for (size_t i = nodes_.size(); i-- > first;) {
     if (!IsUnused(nodes_[i])) continue;
     nodes_[i].dropped = true;
@@ -65,12 +65,16 @@ void Editor::Append(Node node) {
   CountUses(node.inputs);
   for (const TensorId id : node.outputs)
     states_[id].producer = static_cast<int32_t>(nodes_.size());
-  nodes_.push_back({std::move(node)});
+  const bool fixed = IsFixed(node);
+  nodes_.push_back({std::move(node), fixed});
 }
 
 bool Editor::IsUnused(const Entry& entry) const {
+  // Asking this after each use of each output must stay linear.
+  constexpr size_t kMostOutputs = 16;
   const Node& node = entry.node;
-  if (entry.dropped || node.outputs.empty() || UsesVariable(node) ||
+  if (entry.dropped || entry.fixed || node.outputs.empty() ||
+      node.outputs.size() > kMostOutputs ||
       std::ranges::any_of(node.outputs,
                           [&](TensorId id) { return states_[id].uses > 0; }))
     return false;
@@ -117,19 +121,18 @@ int32_t Editor::Release(std::vector<TensorId> ids) {
   return operators;
 }
 
-bool Editor::UsesVariable(const Node& node) const {
+bool Editor::IsFixed(const Node& node) const {
   const auto is_variable = [&](TensorId id) {
     return id != kNoTensor && tensor(id).is_variable();
   };
-  return std::ranges::any_of(node.inputs, is_variable) ||
+  return node.faulty || std::ranges::any_of(node.inputs, is_variable) ||
          std::ranges::any_of(node.outputs, is_variable);
 }
 
 const Node* Editor::Producer(TensorId id) {
   if (id == kNoTensor || states_[id].producer < 0) return nullptr;
   Entry& entry = nodes_[states_[id].producer];
-  if (entry.node.outputs.size() != 1 || UsesVariable(entry.node))
-    return nullptr;
+  if (entry.node.outputs.size() != 1 || entry.fixed) return nullptr;
   entry.seen = rewrites_;
   return &entry.node;
 }

@@ -31,7 +31,8 @@ class Editor {
          const BackendChain& backends, const Limits& limits);
 
   // Offers each node in turn to `rewrite`, which returns whether it has
-  // replaced it. Nodes that use variables are left alone.
+  // replaced it. Nodes that use variables, or are marked as faulty, are left
+  // alone.
   void Sweep(absl::FunctionRef<bool(Editor&, const Node&)> rewrite);
 
   // Reading.
@@ -56,6 +57,9 @@ class Editor {
   // The position in the chain of the backend that would run `node`. Past the
   // end if there is none.
   size_t Placement(const Node& node) const;
+
+  // See Folder::Spend().
+  bool Spend(int64_t elements) const { return folder_.Spend(elements); }
 
   // Writing.
 
@@ -101,6 +105,7 @@ class Editor {
   };
   struct Entry {
     Node node;
+    bool fixed = false;
     // The last rewrite that looked at it.
     int64_t seen = -1;
     bool dropped = false;
@@ -114,7 +119,7 @@ class Editor {
   // Takes one use from each of `ids`, and drops the nodes that this leaves
   // unused. Returns how many source operators those stood for.
   int32_t Release(std::vector<TensorId> ids);
-  bool UsesVariable(const Node& node) const;
+  bool IsFixed(const Node& node) const;
 
   Graph& graph_;
   int32_t index_;

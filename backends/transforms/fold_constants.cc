@@ -48,9 +48,10 @@ bool FixReshapedExtents(Editor& editor, const Node& node) {
   return editor.Replace(std::move(reshape));
 }
 
-// Validation has not seen the constants that folding made, and backends rely on
-// checked ones. A node that they fail is left to fail each request.
+// Validation has not seen the constants that folding made. A node that they
+// fail is left to the reference, to fail each request as it would have.
 bool ConcealConstants(Editor& editor, Node node) {
+  node.faulty = true;
   for (TensorId& id : node.inputs) {
     if (id != kNoTensor && editor.tensor(id).is_constant())
       id = editor.Conceal(id);

@@ -13,11 +13,11 @@ namespace {
 
 using enum OpKind;
 
-// These bound the time that a report's verdicts take. A node as small as shape
-// arithmetic is always computed.
+// These bound the time and the memory that a report's verdicts take.
 constexpr int64_t kMostElementsOfNode = 1 << 14;
-constexpr int64_t kMostElementsOfModel = 1 << 20;
-constexpr int64_t kFreeElements = 4 * kMaxTrackedElements;
+constexpr int64_t kMostElementsOfModel = 1 << 23;
+// Shape arithmetic is no larger.
+constexpr int64_t kFewElements = 4 * kMaxTrackedElements;
 // ConstantStore recurses through deferred nodes.
 constexpr int kMostDeferredDepth = 16;
 
@@ -176,17 +176,18 @@ bool Folder::Fold(int32_t subgraph, OpContext& checked) {
     return true;
   }
   const int64_t work = WorkOf(checked);
-  if (work > kFreeElements) {
-    // Rewrites read vectors, such as a bias, and no other weights.
-    const bool affordable =
-        work <= std::min(kMostElementsOfNode, elements_left_);
-    if ((!affordable || !IsVector(checked.outputs()[0].shape)) &&
-        Defer(subgraph, checked))
-      return true;
-    if (!affordable) return false;
-    elements_left_ -= work;
-  }
-  return Compute(owner, checked);
+  // Rewrites read vectors, such as a bias, and no other weights.
+  const bool is_wanted =
+      work <= kFewElements || IsVector(checked.outputs()[0].shape);
+  if (!is_wanted && Defer(subgraph, checked)) return true;
+  if (Spend(work)) return Compute(owner, checked);
+  return is_wanted && Defer(subgraph, checked);
+}
+
+bool Folder::Spend(int64_t elements) {
+  if (elements > std::min(kMostElementsOfNode, elements_left_)) return false;
+  elements_left_ -= elements;
+  return true;
 }
 
 bool Folder::Compute(Subgraph& subgraph, OpContext& checked) {

@@ -32,6 +32,10 @@ class Folder {
   // Returns false if the node must stay.
   bool Fold(int32_t subgraph, OpContext& checked);
 
+  // Whether that many more elements of constants may be read or made. Operators
+  // can share constants, so the size of the file does not bound this work.
+  bool Spend(int64_t elements);
+
   DeferredNodes TakeDeferred() && { return std::move(deferred_); }
 
  private:
@@ -41,7 +45,7 @@ class Folder {
   Graph& graph_;
   const Backend& reference_;
   const Limits& limits_;
-  // Elements that may yet be computed at once, and bytes that may be deferred.
+  // For Spend(), and for deferred results.
   int64_t elements_left_;
   int64_t bytes_left_;
   DeferredNodes deferred_;

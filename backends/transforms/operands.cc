@@ -12,7 +12,6 @@
 namespace assay::transforms {
 namespace {
 
-constexpr int64_t kMostElementsRead = 1 << 14;
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
 
 template <typename T, typename Load>
@@ -22,7 +21,7 @@ std::optional<std::vector<T>> Read(const Editor& editor, TensorId id,
   const Tensor& tensor = editor.tensor(id);
   if (!HasData(tensor) || !types.contains(tensor.dtype)) return std::nullopt;
   const int64_t count = tensor.shape.ElementCount().value();
-  if (count > kMostElementsRead) return std::nullopt;
+  if (count > kMaxTrackedElements && !editor.Spend(count)) return std::nullopt;
   std::vector<T> values(count);
   for (int64_t i = 0; i < count; ++i)
     values[i] = static_cast<T>(load(tensor.dtype, tensor.data.data(), i));
@@ -95,10 +94,9 @@ std::optional<std::vector<float>> ChannelValues(const Editor& editor,
   const Dims& dims = editor.tensor(image).shape.dims();
   const Shape& own = editor.tensor(id).shape;
   const int64_t channels = dims.empty() ? 0 : dims.back().value_or(0);
-  if (channels == 0 || channels > kMostElementsRead ||
-      own.rank() > std::ssize(dims))
-    return std::nullopt;
-  if (const std::optional<float> one = Scalar(editor, id))
+  if (channels == 0 || own.rank() > std::ssize(dims)) return std::nullopt;
+  if (const std::optional<float> one = Scalar(editor, id);
+      one && editor.Spend(channels))
     return std::vector(channels, *one);
   if (own.rank() == 0 || !own.dims().back().is(channels) ||
       !own.ElementCount().is(channels))

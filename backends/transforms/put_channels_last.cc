@@ -7,7 +7,6 @@
 #include "validator/ir/attributes/convolution.h"
 #include "validator/ir/attributes/pooling.h"
 #include "validator/ir/attributes/reduction.h"
-#include "validator/ir/attributes/weighted_layer.h"
 
 namespace assay::transforms {
 namespace {
@@ -21,20 +20,6 @@ bool ReplaceBetweenTransposes(Editor& editor, Node layer,
                            worst_placement);
 }
 
-// For a backend that takes only TFLite's layouts of a filter.
-Node WithChannelsLastFilter(Editor& editor, Node conv) {
-  auto& attributes = AttributesOf<ConvAttributes>(conv);
-  const TensorId filter = conv.inputs[kLayerWeights];
-  Order order = ChannelsToLast(editor.rank(filter));
-  attributes.filter_layout = FilterLayout::kOutputFirst;
-  if (attributes.groups > 1 && editor.shape(filter)[1].is(1)) {
-    std::swap(order.front(), order.back());
-    attributes.filter_layout = FilterLayout::kDepthwise;
-  }
-  conv.inputs[kLayerWeights] = Transposed(editor, filter, order);
-  return conv;
-}
-
 bool RewriteConv(Editor& editor, const Node& node) {
   const int rank = editor.rank(node.outputs[0]);
   Node conv = node;
@@ -42,11 +27,6 @@ bool RewriteConv(Editor& editor, const Node& node) {
   if (window.layout != Layout::kChannelsFirst || rank < 3) return false;
   window = window.WithRank(rank - 2);
   window.layout = Layout::kChannelsLast;
-  if (ReplaceBetweenTransposes(editor, conv, 0)) return true;
-  const TensorId filter = node.inputs[kLayerWeights];
-  if (node.kind == OpKind::kConv && editor.tensor(filter).is_constant() &&
-      ReplaceBetweenTransposes(editor, WithChannelsLastFilter(editor, conv), 0))
-    return true;
   return ReplaceBetweenTransposes(editor, conv, editor.Placement(node));
 }
 

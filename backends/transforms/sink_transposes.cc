@@ -29,9 +29,12 @@ std::optional<Transposition> SinkableAt(Editor& editor, TensorId id) {
   return found;
 }
 
-// `axis` of a transposition's result, which may be negative, in its source.
+// `axis` of a transposition's result, which may be negative, in its source. One
+// out of range stays so.
 int SourceAxis(const Order& order, int64_t axis) {
-  return static_cast<int>(order[axis < 0 ? axis + std::ssize(order) : axis]);
+  const int64_t rank = std::ssize(order);
+  if (axis < -rank || axis >= rank) return static_cast<int>(rank);
+  return static_cast<int>(order[axis < 0 ? axis + rank : axis]);
 }
 
 // The order that is left once some axes of the result are gone from both sides.

@@ -1,10 +1,9 @@
 #include <algorithm>
 #include <cmath>
-#include <span>
+#include <optional>
 
 #include "backends/transforms/operands.h"
 #include "backends/transforms/rewrites.h"
-#include "backends/transforms/transposes.h"
 #include "validator/ir/attributes/matrix.h"
 #include "validator/ir/attributes/weighted_layer.h"
 
@@ -29,21 +28,10 @@ std::optional<Node> LayerOf(Editor& editor, const Node& node,
   return layer;
 }
 
-// Copies the weights only for a backend that needs the units first.
-void SuitWeights(Editor& editor, Node& layer) {
-  auto& attributes = AttributesOf<FullyConnectedAttributes>(layer);
-  if (!attributes.transposed_weights || editor.Placement(layer) == 0) return;
-  layer.inputs[kLayerWeights] =
-      Transposed(editor, layer.inputs[kLayerWeights], {1, 0});
-  attributes.transposed_weights = false;
-}
-
 bool RewriteMatMul(Editor& editor, const Node& node) {
   std::optional<Node> layer =
       LayerOf(editor, node, node.attrs<MatMulAttributes>());
-  if (!layer) return false;
-  SuitWeights(editor, *layer);
-  return editor.Replace(*std::move(layer), editor.Placement(node));
+  return layer && editor.Replace(*std::move(layer), editor.Placement(node));
 }
 
 bool RewriteGemm(Editor& editor, const Node& node) {
@@ -68,7 +56,6 @@ bool RewriteGemm(Editor& editor, const Node& node) {
         MakeBinary(editor, BinaryFunction::kMul, node.inputs[kLayerWeights],
                    AddFloats(editor, {&alpha, 1})));
   }
-  SuitWeights(editor, *layer);
   return editor.Replace(*std::move(layer), editor.Placement(node));
 }
 
