@@ -168,10 +168,8 @@ class Partitioner {
     return &other;
   }
 
-  // A node that a transform inserted is no source operator.
   void AddFallback(const Node& node, std::string reason, const Backend& to) {
-    if (node.origin.operators > 0)
-      ++fallbacks_[{node.origin.type, std::move(reason), to.kind()}];
+    ++fallbacks_[{ShownType(node.origin), std::move(reason), to.kind()}];
   }
 
   void CheckPorts() {

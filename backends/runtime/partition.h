@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "backends/backend.h"
@@ -30,7 +31,12 @@ struct Assignment {
   bool counted = false;
 };
 
-// Source operators of one type that left the preferred backend for one reason.
+// What a report or a profile lists a node under.
+inline std::string_view ShownType(const Origin& origin) {
+  return origin.operators == 0 ? "(inserted)" : origin.type;
+}
+
+// Nodes of one type that left the preferred backend for one reason.
 struct Fallback {
   std::string operator_type;
   std::string reason;

@@ -2,6 +2,7 @@
 
 #include <ctime>
 
+#include "backends/runtime/partition.h"
 #include "base/saturating.h"
 
 namespace assay {
@@ -27,7 +28,7 @@ absl::Status Profile::Time(Position position, const Entry& entry,
   total_ += own;
   const auto [found, is_new] = entries_.try_emplace(position, entry);
   Entry& sum = found->second;
-  if (sum.origin.operators == 0) sum.origin.type = "(inserted)";
+  sum.origin.type = ShownType(sum.origin);
   if (!is_new) sum.macs = SaturatingAdd(sum.macs, entry.macs);
   sum.time += own;
   return status;

@@ -189,3 +189,34 @@ def test_norms(name):
     net = Net()
     y = (NORMS | NO_NORMS)[name](net, net.input(2, 3, 8, declared=["batch", 3, 8]))
     assert (len(steps(net, y)) == 1) == (name in NORMS)
+
+
+def heads(net, x, order=(0, 2, 1, 3)):
+    projected = net.MatMul(x, net.values(8, 8))
+    return net.Transpose(net.Reshape(projected, [0, 0, 2, 4]), perm=order)
+
+
+@pytest.mark.parametrize("guards_nan", [False, True])
+def test_attention_reads_and_writes_heads_in_place(guards_nan):
+    net = Net()
+    x = net.input(2, 5, 8, declared=["batch", "length", 8])
+    mask = net.values(2, 1, 5, 5)
+    mask[0, 0, 1, : 5 if guards_nan else 2] = -np.inf
+    scores = net.MatMul(net.Mul(heads(net, x), 0.5), heads(net, x, (0, 2, 3, 1)))
+    scores = net.Add(net.feed(mask, ["batch", 1, "length", "length"]), net.Div(scores, 3.0))
+    weights = net.Softmax(scores)
+    if guards_nan:
+        weights = net.Where(net.IsNaN(weights), 0.0, weights)
+    y = net.Transpose(net.MatMul(weights, heads(net, x)), perm=[0, 2, 1, 3])
+    assert len(steps(net, net.Reshape(y, [0, 0, 8]))) == 4
+
+
+@pytest.mark.parametrize(
+    ("key_batch", "axis", "is_fused"), [(3, -1, True), (1, -1, False), (3, 1, False)]
+)
+def test_attention_of_matrices(key_batch, axis, is_fused):
+    net = Net()
+    key = net.Transpose(net.input(key_batch, 6, 4), perm=[0, 2, 1])
+    scores = net.Add(net.MatMul(net.input(3, 5, 4), key), net.input(3, 5, 6))
+    y = net.MatMul(net.Softmax(scores, axis=axis), net.input(3, 6, 2))
+    assert ("Softmax" not in steps(net, y)) == is_fused
