@@ -12,4 +12,5 @@ add_subdirectory(opencl)
 assay_library(assay_backends SOURCES catalog.cc
   DEPS assay_runtime assay_reference assay_cpu assay_opencl)
 
+add_subdirectory(trial)
 add_subdirectory(pool)

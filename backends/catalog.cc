@@ -55,9 +55,13 @@ absl::StatusOr<BackendKind> ChooseBackend(std::string_view backend,
         absl::StrCat("there is no backend ", Quote(backend),
                      "; use auto, cpu, opencl or reference"));
   }
-  if (*found == BackendKind::kOpenCl && opencl.empty())
+  if (*found != BackendKind::kOpenCl || !opencl.empty()) return *found;
+  const auto rejected =
+      std::ranges::find(devices, BackendKind::kOpenCl, &DeviceInfo::backend);
+  if (rejected == devices.end())
     return absl::FailedPreconditionError("no OpenCL device was found");
-  return *found;
+  return absl::FailedPreconditionError(absl::StrCat(
+      "no OpenCL device can be used; ", rejected->id, ": ", rejected->problem));
 }
 
 std::vector<DeviceInfo> DevicesFor(BackendKind backend,
@@ -66,8 +70,9 @@ std::vector<DeviceInfo> DevicesFor(BackendKind backend,
       backend == BackendKind::kReference ? BackendKind::kCpu : backend;
   std::vector<DeviceInfo> found;
   std::ranges::copy_if(
-      devices, std::back_inserter(found),
-      [&](const DeviceInfo& device) { return device.backend == owner; });
+      devices, std::back_inserter(found), [&](const DeviceInfo& device) {
+        return device.backend == owner && device.problem.empty();
+      });
   std::ranges::sort(found, {}, [](const DeviceInfo& device) {
     return std::pair(device.kind == "cpu", device.index);
   });

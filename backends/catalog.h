@@ -20,7 +20,7 @@ std::vector<DeviceInfo> ListDevices();
 absl::StatusOr<BackendKind> ChooseBackend(std::string_view backend,
                                           std::span<const DeviceInfo> devices);
 
-// The devices that serve `backend`, best first. Empty if there is none.
+// The devices that serve `backend` and have no problem, best first.
 std::vector<DeviceInfo> DevicesFor(BackendKind backend,
                                    std::span<const DeviceInfo> devices);
 

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "backends/catalog.h"
 #include "backends/pool/refusal.h"
+#include "backends/pool/single_task.h"
 #include "base/status_macros.h"
 #include "server/log.h"
 #include "server/paging.h"
@@ -22,10 +23,26 @@ std::string IdOf(const std::string& name, int64_t version) {
 // A driver that crashes or hangs must not keep the CPU from serving.
 std::vector<DeviceInfo> FindDevices(const WorkerObserver& observer) {
   absl::StatusOr<std::vector<DeviceInfo>> devices = DiscoverDevices(observer);
-  if (devices.ok()) return *std::move(devices);
-  Log(LogLevel::kWarning, "device_discovery_failed",
-      {{"error", devices.status().ToString()}});
-  return {PlainCpuDevice()};
+  if (!devices.ok()) {
+    Log(LogLevel::kWarning, "device_discovery_failed",
+        {{"error", devices.status().ToString()}});
+    return {PlainCpuDevice()};
+  }
+  for (const DeviceInfo& device : *devices) {
+    if (device.problem.empty()) continue;
+    Log(LogLevel::kWarning, "device_rejected",
+        {{"device", device.id}, {"error", device.problem}});
+  }
+  return *std::move(devices);
+}
+
+void LogHealth(const DeviceInfo& device, const absl::Status& health) {
+  if (health.ok()) {
+    Log(LogLevel::kInfo, "device_restored", {{"device", device.id}});
+  } else {
+    Log(LogLevel::kError, "device_failed",
+        {{"device", device.id}, {"error", std::string(health.message())}});
+  }
 }
 
 // Changes with anything but the model that a report may depend on.
@@ -34,7 +51,7 @@ std::string ReportContext(const std::vector<DeviceInfo>& devices,
   std::string context = ASSAY_VERSION;
   for (const DeviceInfo& device : devices) {
     absl::StrAppend(&context, "\n", device.id, " ", device.name, " ",
-                    device.details);
+                    device.details, device.problem);
   }
   for (const LimitInfo& limit : AllLimits()) {
     absl::StrAppend(&context, "\n", limits.*limit.field);
@@ -58,7 +75,7 @@ absl::Status CheckReference(const std::string& name, int64_t version) {
 Engine::Engine(std::unique_ptr<ModelStore> store, const Limits& limits)
     : limits_(limits),
       store_(std::move(store)),
-      pool_(FindDevices(Observer()), limits, Observer()),
+      pool_(FindDevices(Observer()), limits, Observer(), LogHealth),
       report_context_(ReportContext(pool_.devices(), limits)) {}
 
 StagedModel Engine::Stage() const {
@@ -67,10 +84,12 @@ StagedModel Engine::Stage() const {
 
 absl::StatusOr<v1::Report> Engine::Validate(const StagedModel& model,
                                             const v1::ValidateOptions& options,
-                                            const Caller& caller) {
+                                            const Caller& caller,
+                                            ByteSpan input_data) {
   ASSIGN_OR_RETURN(v1::Report report,
-                   pool_.Validate(model.source(), options, caller));
+                   pool_.Validate(model.source(), options, caller, input_data));
   metrics_.RecordValidation(report.valid());
+  for (const v1::Trial& trial : report.trials()) metrics_.RecordTrial(trial);
   return report;
 }
 
@@ -171,7 +190,7 @@ WorkerObserver Engine::Observer() {
     const bool failed = event.kind == WorkerEvent::Kind::kStuck ||
                         event.kind == WorkerEvent::Kind::kDied;
     // The other workers last a moment, and matter only when they fail.
-    if (!failed && event.role.device.empty()) return;
+    if (!failed && event.role.task != "run") return;
     Log(failed ? LogLevel::kWarning : LogLevel::kInfo,
         absl::StrCat("worker_", WorkerEventName(event.kind)).c_str(),
         {{"pid", event.pid},
@@ -184,7 +203,8 @@ WorkerObserver Engine::Observer() {
 
 ModelSource Engine::SourceOf(const v1::ModelInfo& model) const {
   return {IdOf(model.name(), model.version()),
-          [this, &model] { return store_->OpenFiles(model); }};
+          [this, &model] { return store_->OpenFiles(model); },
+          model.size_bytes()};
 }
 
 absl::StatusOr<RunOutput> Engine::RunAndRecord(const std::string& name,

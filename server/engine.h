@@ -29,12 +29,16 @@ class Engine {
   Admission& admission() { return admission_; }
   Metrics& metrics() { return metrics_; }
   const std::vector<DeviceInfo>& devices() const { return pool_.devices(); }
+  std::vector<DeviceStats> DeviceStates() const {
+    return pool_.stats().devices;
+  }
 
   // Somewhere to receive a model for one of the next three.
   StagedModel Stage() const;
   absl::StatusOr<v1::Report> Validate(const StagedModel& model,
                                       const v1::ValidateOptions& options,
-                                      const Caller& caller);
+                                      const Caller& caller,
+                                      ByteSpan input_data = {});
   absl::StatusOr<v1::UploadResponse> Upload(const std::string& name,
                                             const StagedModel& model,
                                             const Caller& caller);

@@ -9,6 +9,8 @@
 #include <mutex>
 #include <set>
 
+#include "absl/strings/ascii.h"
+
 namespace assay {
 namespace {
 
@@ -65,6 +67,14 @@ struct Metrics::State {
   Counters& validations =
       Declare(registry, BuildCounter(), "assay_validations_total",
               "Models validated or uploaded, by verdict");
+  Counters& trials = Declare(registry, BuildCounter(), "assay_trials_total",
+                             "Trial runs, by backend and outcome");
+  Gauges& in_service =
+      Declare(registry, BuildGauge(), "assay_device_in_service",
+              "1 for a device that takes work, and otherwise 0");
+  Gauges& device_bytes =
+      Declare(registry, BuildGauge(), "assay_device_memory_used_bytes",
+              "Memory that loaded models hold on an OpenCL device");
   Counters& worker_events =
       Declare(registry, BuildCounter(), "assay_worker_events_total",
               "Starts and ends of worker processes");
@@ -108,6 +118,13 @@ void Metrics::RecordValidation(bool valid) {
       .Increment();
 }
 
+void Metrics::RecordTrial(const v1::Trial& trial) {
+  const std::string outcome =
+      absl::AsciiStrToLower(v1::Trial::Outcome_Name(trial.outcome()));
+  state_->trials.Add({{"backend", trial.backend()}, {"outcome", outcome}})
+      .Increment();
+}
+
 void Metrics::RecordWorkerEvent(WorkerEvent::Kind kind) {
   state_->worker_events.Add({{"event", WorkerEventName(kind)}}).Increment();
 }
@@ -117,6 +134,12 @@ std::string Metrics::Scrape(const PoolStats& pool) {
   for (const QueueStats& queue : pool.queues) {
     state_->running.Add({{"queue", queue.name}}).Set(queue.running);
     state_->waiting.Add({{"queue", queue.name}}).Set(queue.waiting);
+  }
+  for (const auto& [device, used_bytes] : pool.devices) {
+    const prometheus::Labels labels = {{"device", device.id}};
+    state_->in_service.Add(labels).Set(device.problem.empty() ? 1 : 0);
+    if (device.backend == BackendKind::kOpenCl)
+      state_->device_bytes.Add(labels).Set(static_cast<double>(used_bytes));
   }
   return prometheus::TextSerializer().Serialize(state_->registry.Collect());
 }

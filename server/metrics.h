@@ -28,6 +28,7 @@ class Metrics {
   // `backend` is the one that ran it.
   void RecordRun(BackendKind backend);
   void RecordValidation(bool valid);
+  void RecordTrial(const v1::Trial& trial);
   void RecordWorkerEvent(WorkerEvent::Kind kind);
 
   // In Prometheus's text format.

@@ -31,6 +31,7 @@ class ValidatedModel {
   }
 
  private:
+  friend class Excerpts;
   friend class ValidationPipeline;
 
   ValidatedModel(ModelFiles files, Graph graph, int64_t least_activation_bytes)

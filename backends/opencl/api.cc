@@ -1,6 +1,7 @@
 #include "backends/opencl/api.h"
 
 #include "absl/strings/str_format.h"
+#include "backends/device_status.h"
 
 namespace assay::opencl {
 namespace {
@@ -48,13 +49,12 @@ const char* ErrorName(cl_int code) {
 
 absl::Status Check(const char* call, cl_int code) {
   if (code == CL_SUCCESS) return absl::OkStatus();
+  const std::string message = absl::StrFormat("OpenCL's %s failed with %s (%d)",
+                                              call, ErrorName(code), code);
+  if (code == CL_MEM_OBJECT_ALLOCATION_FAILURE) return DeviceFullError(message);
   // CL_OUT_OF_RESOURCES is also how drivers report a kernel that crashed.
-  const bool out_of_memory =
-      code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_HOST_MEMORY;
-  return {out_of_memory ? absl::StatusCode::kResourceExhausted
-                        : absl::StatusCode::kInternal,
-          absl::StrFormat("OpenCL's %s failed with %s (%d)", call,
-                          ErrorName(code), code)};
+  return code == CL_OUT_OF_HOST_MEMORY ? absl::ResourceExhaustedError(message)
+                                       : absl::InternalError(message);
 }
 
 }  // namespace assay::opencl

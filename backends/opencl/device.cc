@@ -94,7 +94,7 @@ absl::StatusOr<std::unique_ptr<Buffer>> Device::NewBuffer(
   ASSIGN_OR_RETURN(Owned<cl_mem> memory,
                    CL_CREATE(clCreateBuffer, context_.get(), flags, bytes,
                              const_cast<void*>(data)));
-  return std::make_unique<Buffer>(std::move(memory));
+  return std::make_unique<Buffer>(std::move(memory), bytes, allocated_);
 }
 
 }  // namespace assay::opencl

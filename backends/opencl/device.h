@@ -1,6 +1,7 @@
 #ifndef ASSAY_BACKENDS_OPENCL_DEVICE_H_
 #define ASSAY_BACKENDS_OPENCL_DEVICE_H_
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -21,9 +22,16 @@
 
 namespace assay::opencl {
 
+// The bytes of a device's buffers, any of which may outlive the device.
+using ByteCount = std::shared_ptr<std::atomic<int64_t>>;
+
 class Buffer final : public DeviceBuffer {
  public:
-  explicit Buffer(Owned<cl_mem> memory) : memory_(std::move(memory)) {}
+  Buffer(Owned<cl_mem> memory, int64_t bytes, ByteCount total)
+      : memory_(std::move(memory)), bytes_(bytes), total_(std::move(total)) {
+    *total_ += bytes_;
+  }
+  ~Buffer() override { *total_ -= bytes_; }
 
   // Null for null, which is where an empty tensor lies.
   static cl_mem MemoryOf(const DeviceBuffer* buffer) {
@@ -34,6 +42,8 @@ class Buffer final : public DeviceBuffer {
 
  private:
   Owned<cl_mem> memory_;
+  int64_t bytes_;
+  ByteCount total_;
 };
 
 // Read-only data on the device. Null if it is empty.
@@ -51,6 +61,7 @@ class Device {
   bool is_cpu() const { return description_.info.kind == "cpu"; }
   // What was stored for the device when it was opened, or else its default.
   const Tiling& tiling() const { return tiling_; }
+  int64_t allocated_bytes() const { return *allocated_; }
 
   // Builds one of kernels/sources.h, or finds it built. `defines` are compiler
   // options, and never hold anything from a model. Lasts as long as the device.
@@ -96,6 +107,7 @@ class Device {
   DeviceDescription description_;
   Owned<cl_context> context_;
   Tiling tiling_;
+  ByteCount allocated_ = std::make_shared<std::atomic<int64_t>>();
   std::mutex mutex_;
   std::map<std::pair<Sources, std::string>, Owned<cl_program>> programs_;
   std::map<ConstantKey, std::weak_ptr<const Buffer>> constants_;

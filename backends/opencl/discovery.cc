@@ -3,13 +3,18 @@
 #include <algorithm>
 #include <bit>
 #include <mutex>
+#include <set>
 #include <string>
+#include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "backends/opencl/device_checks.h"
 #include "base/bytes.h"
 #include "base/text.h"
+#include "validator/report/fault.h"
 
 namespace assay::opencl {
 namespace {
@@ -58,18 +63,47 @@ class Properties {
   bool ok_ = true;
 };
 
-// The full profile has the 64-bit integers that fixed-point arithmetic needs.
-bool IsUsable(Properties& device) {
-  return device.Number<cl_bool>(CL_DEVICE_AVAILABLE) &&
-         device.Number<cl_bool>(CL_DEVICE_COMPILER_AVAILABLE) &&
-         device.Number<cl_bool>(CL_DEVICE_ENDIAN_LITTLE) &&
-         device.Text(CL_DEVICE_PROFILE) == "FULL_PROFILE" &&
-         device.Text(CL_DEVICE_OPENCL_C_VERSION) >= "OpenCL C 1.2";
+// Why the device cannot be used, or empty.
+std::string FindProblem(Properties& device, const DeviceInfo& info) {
+  // The full profile has the 64-bit integers that fixed-point arithmetic needs.
+  const std::pair<bool, const char*> needs[] = {
+      {device.Number<cl_bool>(CL_DEVICE_AVAILABLE), "it is not available"},
+      {device.Number<cl_bool>(CL_DEVICE_COMPILER_AVAILABLE),
+       "it has no compiler"},
+      {device.Number<cl_bool>(CL_DEVICE_ENDIAN_LITTLE), "it is big-endian"},
+      {device.Text(CL_DEVICE_PROFILE) == "FULL_PROFILE",
+       "it lacks the full profile"},
+      {device.Text(CL_DEVICE_OPENCL_C_VERSION) >= "OpenCL C 1.2",
+       "it lacks OpenCL C 1.2"}};
+  if (!device.ok()) return "its driver fails to describe it";
+  for (const auto& [met, problem] : needs) {
+    if (!met) return problem;
+  }
+  return std::string(Flatten(CheckAnswers(info)).message());
 }
 
 const char* KindName(cl_device_type type) {
   if (type & CL_DEVICE_TYPE_CPU) return "cpu";
   return type & CL_DEVICE_TYPE_GPU ? "gpu" : "accelerator";
+}
+
+DeviceCapabilities ReadAnswers(Properties& device) {
+  // Sound drivers name some extensions twice.
+  const std::set<std::string> extensions =
+      absl::StrSplit(device.Text(CL_DEVICE_EXTENSIONS),
+                     absl::ByAnyChar(" \t\n"), absl::SkipEmpty());
+  const std::vector<std::string> words =
+      absl::StrSplit(device.Text(CL_DEVICE_VERSION), ' ');
+  return {
+      .version = words.size() < 2 ? "" : absl::StrCat(words[0], " ", words[1]),
+      .clock_mhz = device.Number<cl_int>(CL_DEVICE_MAX_CLOCK_FREQUENCY),
+      .max_allocation_bytes =
+          device.Number<cl_long>(CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+      .local_memory_bytes = device.Number<cl_long>(CL_DEVICE_LOCAL_MEM_SIZE),
+      .max_group_size = static_cast<int64_t>(
+          device.Number<size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE)),
+      .extensions = {extensions.begin(), extensions.end()},
+  };
 }
 
 DeviceInfo ReadInfo(Properties& device, int index) {
@@ -83,6 +117,7 @@ DeviceInfo ReadInfo(Properties& device, int index) {
       .memory_bytes = device.Number<cl_long>(CL_DEVICE_GLOBAL_MEM_SIZE),
       .details = absl::StrCat(device.PlatformName(), ", driver ",
                               device.Text(CL_DRIVER_VERSION)),
+      .capabilities = ReadAnswers(device),
   };
 }
 
@@ -132,12 +167,27 @@ std::vector<DeviceDescription> DiscoverDevices() {
       DeviceDescription description = {
           platform, id, ReadInfo(device, static_cast<int>(found.size())),
           ReadCapabilities(device)};
-      if (IsUsable(device) && device.ok()) {
-        found.push_back(std::move(description));
-      }
+      description.info.problem = FindProblem(device, description.info);
+      found.push_back(std::move(description));
     }
   }
   return found;
+}
+
+absl::StatusOr<DeviceDescription> FindDevice(int index) {
+  std::vector<DeviceDescription> devices = DiscoverDevices();
+  if (devices.empty()) {
+    return absl::FailedPreconditionError("no OpenCL device was found");
+  }
+  if (index < 0 || index >= std::ssize(devices)) {
+    return absl::FailedPreconditionError(
+        absl::StrCat("there is no device opencl:", index, "; the last is ",
+                     devices.back().info.id));
+  }
+  const DeviceInfo& info = devices[index].info;
+  if (info.problem.empty()) return std::move(devices[index]);
+  return absl::FailedPreconditionError(
+      absl::StrCat(info.id, " cannot be used: ", info.problem));
 }
 
 }  // namespace assay::opencl

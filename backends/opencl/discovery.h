@@ -29,9 +29,12 @@ struct DeviceDescription {
   Capabilities capabilities;
 };
 
-// The devices that can build and run our kernels, in the loader's order. One
-// whose driver fails to describe it is left out, and hides no other.
+// Every device, in the loader's order. One that cannot build and run our
+// kernels has a problem, and keeps its place, so that no other changes its id.
 std::vector<DeviceDescription> DiscoverDevices();
+
+// FAILED_PRECONDITION if there is no such device, or it has a problem.
+absl::StatusOr<DeviceDescription> FindDevice(int index);
 
 }  // namespace assay::opencl
 

@@ -9,6 +9,7 @@
 #include "backends/opencl/discovery.h"
 #include "backends/opencl/operators/operator.h"
 #include "backends/opencl/plan.h"
+#include "backends/opencl/probe.h"
 #include "backends/opencl/queue.h"
 #include "base/text.h"
 
@@ -111,6 +112,11 @@ class OpenClBackend final : public Backend {
     return std::make_unique<Queue>(std::move(device), std::move(queue));
   }
 
+  int64_t device_bytes() const override {
+    const std::lock_guard lock(mutex_);
+    return device_ == nullptr ? 0 : device_->allocated_bytes();
+  }
+
  private:
   absl::StatusOr<std::shared_ptr<Device>> OpenDevice() const {
     const std::lock_guard lock(mutex_);
@@ -138,17 +144,15 @@ std::vector<DeviceInfo> ListOpenClDevices() {
 
 absl::StatusOr<std::shared_ptr<const Backend>> MakeOpenClBackend(
     int device_index) {
-  std::vector<opencl::DeviceDescription> devices = opencl::DiscoverDevices();
-  if (devices.empty()) {
-    return absl::FailedPreconditionError("no OpenCL device was found");
-  }
-  if (device_index < 0 || device_index >= std::ssize(devices)) {
-    return absl::FailedPreconditionError(
-        absl::StrFormat("there is no device opencl:%d; the last is %s",
-                        device_index, devices.back().info.id));
-  }
-  return std::make_shared<opencl::OpenClBackend>(
-      std::move(devices[device_index]));
+  ASSIGN_OR_RETURN(opencl::DeviceDescription device,
+                   opencl::FindDevice(device_index));
+  return std::make_shared<opencl::OpenClBackend>(std::move(device));
+}
+
+absl::Status ProbeOpenClDevice(int device_index) {
+  ASSIGN_OR_RETURN(const opencl::DeviceDescription device,
+                   opencl::FindDevice(device_index));
+  return opencl::Probe(device);
 }
 
 }  // namespace assay

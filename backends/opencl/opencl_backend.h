@@ -21,6 +21,9 @@ std::vector<DeviceInfo> ListOpenClDevices();
 absl::StatusOr<std::shared_ptr<const Backend>> MakeOpenClBackend(
     int device_index);
 
+// OK if the device works, as far as a small computation can show.
+absl::Status ProbeOpenClDevice(int device_index);
+
 }  // namespace assay
 
 #endif  // ASSAY_BACKENDS_OPENCL_OPENCL_BACKEND_H_

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/status_macros.h"
+#include "validator/passes/request_checks.h"
 
 namespace assay {
 namespace {
@@ -18,12 +19,6 @@ void Concatenate(std::span<const TensorData> tensors, std::byte* to) {
 }
 
 }  // namespace
-
-int64_t TotalBytes(std::span<const TensorData> tensors) {
-  int64_t total = 0;
-  for (const TensorData& tensor : tensors) total += std::ssize(tensor.bytes);
-  return total;
-}
 
 absl::StatusOr<Lane> Lane::Offer(Channel& control, const Caller& caller) {
   ASSIGN_OR_RETURN(auto ends, Channel::CreatePair());

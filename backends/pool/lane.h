@@ -50,9 +50,6 @@ class Lane {
   std::atomic<bool>* cancelled_ = nullptr;
 };
 
-// Of all the tensors' data.
-int64_t TotalBytes(std::span<const TensorData> tensors);
-
 }  // namespace assay
 
 #endif  // ASSAY_BACKENDS_POOL_LANE_H_

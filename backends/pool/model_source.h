@@ -1,6 +1,7 @@
 #ifndef ASSAY_BACKENDS_POOL_MODEL_SOURCE_H_
 #define ASSAY_BACKENDS_POOL_MODEL_SOURCE_H_
 
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <vector>
@@ -23,6 +24,8 @@ struct ModelSource {
   std::string id;
   // The model first, then files that it names. Called on the caller's thread.
   std::function<absl::StatusOr<std::vector<OpenFile>>()> open;
+  // Of all the files.
+  int64_t size_bytes = 0;
 };
 
 }  // namespace assay

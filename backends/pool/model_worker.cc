@@ -37,11 +37,12 @@ bool IsWellFormed(const TensorData& tensor) {
 
 ModelWorker::ModelWorker(std::unique_ptr<WorkerProcess> process,
                          BackendKind backend, int device_index,
-                         const Limits& limits)
+                         int64_t expected_bytes, const Limits& limits)
     : process_(std::move(process)),
       backend_(backend),
       device_index_(device_index),
-      limits_(limits) {}
+      limits_(limits),
+      device_bytes_(expected_bytes) {}
 
 absl::StatusOr<RunOutput> ModelWorker::Run(const ModelSource& model,
                                            const Request& request,
@@ -58,7 +59,7 @@ absl::StatusOr<RunOutput> ModelWorker::Run(const ModelSource& model,
   return output;
 }
 
-bool ModelWorker::IsUsable() { return !load_failed_ && !process_->HasEnded(); }
+bool ModelWorker::IsUsable() { return !failed_ && !process_->HasEnded(); }
 
 absl::StatusOr<Lane> ModelWorker::TakeLane(const ModelSource& model,
                                            const Caller& caller) {
@@ -91,6 +92,7 @@ absl::Status ModelWorker::AwaitLoad(const ModelSource& model,
   const absl::Status received =
       process_->control().Receive(reply, caller.Until(*load_deadline_));
   if (received.ok()) {
+    Note(reply);
     return FinishLoad(reply.has_report() ? RefuseInvalidModel(reply.report())
                                          : StatusOf(reply));
   }
@@ -102,8 +104,7 @@ absl::Status ModelWorker::AwaitLoad(const ModelSource& model,
 absl::Status ModelWorker::StartLoad(const ModelSource& model) {
   ASSIGN_OR_RETURN(const std::vector<OpenFile> files, model.open());
   internal::Task task = NewTask(limits_);
-  task.mutable_load()->set_backend(static_cast<int>(backend_));
-  task.mutable_load()->set_device_index(device_index_);
+  *task.mutable_load() = ToLoad(backend_, device_index_);
   const absl::Status sent =
       process_->SendTask(std::move(task), files, {.deadline = *load_deadline_});
   return sent.ok() ? sent : process_->Abandon(sent);
@@ -111,7 +112,7 @@ absl::Status ModelWorker::StartLoad(const ModelSource& model) {
 
 absl::Status ModelWorker::FinishLoad(absl::Status outcome) {
   load_outcome_ = outcome;
-  load_failed_ = !outcome.ok();
+  failed_ = !outcome.ok();
   return outcome;
 }
 
@@ -127,7 +128,10 @@ absl::StatusOr<internal::Reply> ModelWorker::Exchange(Lane& lane,
 
   internal::Reply reply;
   status = lane.channel().Receive(reply, caller.Until(limit));
-  if (status.ok()) return reply;
+  if (status.ok()) {
+    Note(reply);
+    return reply;
+  }
   if (absl::IsUnavailable(status)) return process_->Abandon(status);
 
   status = BlameTimeLimit(status, "the run", caller, limits_);
@@ -137,6 +141,14 @@ absl::StatusOr<internal::Reply> ModelWorker::Exchange(Lane& lane,
   if (stopped.ok()) return FailureReply(status);
   process_->Abandon(stopped).IgnoreError();
   return status;
+}
+
+void ModelWorker::Note(const internal::Reply& reply) {
+  // No device has more, and sums of these cannot overflow.
+  constexpr int64_t kMostBytes = int64_t{1} << 48;
+  if (backend_ != BackendKind::kOpenCl) return;
+  device_bytes_ = std::clamp<int64_t>(reply.device_bytes(), 0, kMostBytes);
+  if (absl::IsInternal(StatusOf(reply))) failed_ = true;
 }
 
 absl::StatusOr<RunOutput> ModelWorker::CopyOutputs(Lane& lane,

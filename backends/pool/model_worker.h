@@ -18,8 +18,9 @@ namespace assay {
 // A worker that holds one model on one backend and device. Thread-safe.
 class ModelWorker {
  public:
+  // `expected_bytes` stand for device_bytes() until the model is loaded.
   ModelWorker(std::unique_ptr<WorkerProcess> process, BackendKind backend,
-              int device_index, const Limits& limits);
+              int device_index, int64_t expected_bytes, const Limits& limits);
 
   // Loads `model` first if that is still to do. A load outlasts a caller who
   // leaves, so that short deadlines cannot keep a model from ever loading.
@@ -28,8 +29,12 @@ class ModelWorker {
                                 const Request& request, const Caller& caller,
                                 bool has_all_cores);
 
-  // False once the worker has ended or has failed to load its model.
+  // False once the worker has ended, has failed to load its model, or has had
+  // an error from its device, which may have spoilt its context.
   bool IsUsable();
+
+  // The device's memory that the worker held when it last answered.
+  int64_t device_bytes() const { return device_bytes_; }
 
  private:
   absl::StatusOr<Lane> TakeLane(const ModelSource& model, const Caller& caller);
@@ -40,6 +45,7 @@ class ModelWorker {
 
   absl::StatusOr<internal::Reply> Exchange(Lane& lane, const Request& request,
                                            const Caller& caller);
+  void Note(const internal::Reply& reply);
   absl::StatusOr<RunOutput> CopyOutputs(Lane& lane, internal::Reply reply);
 
   const std::unique_ptr<WorkerProcess> process_;
@@ -51,7 +57,8 @@ class ModelWorker {
   // Set when the load starts.
   std::optional<Clock::time_point> load_deadline_;
   std::optional<absl::Status> load_outcome_;
-  std::atomic<bool> load_failed_ = false;
+  std::atomic<bool> failed_ = false;
+  std::atomic<int64_t> device_bytes_;
 
   std::mutex lanes_mutex_;
   std::vector<Lane> idle_lanes_;

@@ -1,42 +1,27 @@
 #include "backends/pool/pool.h"
 
-#include <algorithm>
 #include <memory>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
 #include "backends/catalog.h"
+#include "backends/device_status.h"
 #include "backends/pool/model_worker.h"
 #include "backends/pool/protocol.h"
-#include "backends/pool/wire.h"
+#include "backends/pool/single_task.h"
+#include "backends/pool/trial_worker.h"
 #include "backends/thread_pool.h"
+#include "backends/trial/trial_report.h"
 #include "base/status_macros.h"
+#include "validator/passes/request_checks.h"
 
 namespace assay {
 namespace {
 
-// With two, one slow run does not hold up all others, and a device can compute
-// while the next run's inputs are copied.
-constexpr int kLeastSlots = 2;
-
-// A run that is not alone takes one thread.
-int CpuSlots() { return std::max(kLeastSlots, AvailableCores()); }
-
-// Starts a worker for `task` alone.
-absl::StatusOr<internal::Reply> DoInNewWorker(const internal::Task& task,
-                                              std::span<const OpenFile> files,
-                                              WorkerRole role,
-                                              const WorkerObserver& observer,
-                                              const Caller& caller) {
-  ASSIGN_OR_RETURN(const std::unique_ptr<WorkerProcess> worker,
-                   WorkerProcess::Start(std::move(role), observer));
-  internal::Reply reply;
-  absl::Status status = worker->SendTask(task, files, caller);
-  if (status.ok()) status = worker->control().Receive(reply, caller);
-  if (!status.ok()) return worker->Abandon(status);
-  RETURN_IF_ERROR(StatusOf(reply));
-  return reply;
+absl::Status BlameSecondDeath(const absl::Status& status) {
+  if (!absl::IsUnavailable(status)) return status;
+  return absl::InternalError(
+      absl::StrCat("two workers in a row failed: ", status.message()));
 }
 
 // The first death may have had nothing to do with this request.
@@ -46,57 +31,34 @@ auto RetryOnceIfWorkerDies(const Attempt& attempt) -> decltype(attempt()) {
     return first;
   }
   auto second = attempt();
-  if (!absl::IsUnavailable(second.status())) return second;
-  return absl::InternalError(
-      absl::StrCat("two workers in a row failed: ", second.status().message()));
+  if (second.ok()) return second;
+  return BlameSecondDeath(second.status());
+}
+
+bool MayBeDeviceFault(const absl::Status& status) {
+  return absl::IsUnavailable(status) || absl::IsInternal(status) ||
+         IsDeviceFull(status);
 }
 
 }  // namespace
-
-absl::StatusOr<std::vector<DeviceInfo>> DiscoverDevices(
-    const WorkerObserver& observer) {
-  constexpr int kSecondsForDrivers = 30;
-  internal::Task task;
-  task.mutable_list_devices();
-  ASSIGN_OR_RETURN(
-      const internal::Reply reply,
-      DoInNewWorker(task, {}, {.task = "devices"}, observer,
-                    {.deadline = SecondsFromNow(kSecondsForDrivers)}));
-  std::vector<DeviceInfo> devices;
-  for (const v1::Device& device : reply.devices()) {
-    ASSIGN_OR_RETURN(devices.emplace_back(), ToDeviceInfo(device));
-  }
-  return devices;
-}
 
 DeviceInfo PlainCpuDevice() {
   return {.id = "cpu", .kind = "cpu", .compute_units = AvailableCores()};
 }
 
-absl::Status CheckInputBytes(int64_t bytes, const Limits& limits) {
-  if (bytes <= limits.max_request_bytes) return absl::OkStatus();
-  return absl::ResourceExhaustedError(
-      absl::StrFormat("the inputs take %d bytes, past %s", bytes,
-                      DescribeLimit(limits, &Limits::max_request_bytes)));
-}
-
 Pool::Pool(std::vector<DeviceInfo> devices, const Limits& limits,
-           WorkerObserver observer)
-    : devices_(std::move(devices)),
-      limits_(limits),
+           WorkerObserver observer, const DeviceObserver& device_observer)
+    : limits_(limits),
       observer_(std::move(observer)),
       validation_queue_("validation", CpuSlots(), limits),
-      workers_(limits, observer_) {
-  for (const DeviceInfo& device : devices_) {
-    const bool is_cpu = device.backend == BackendKind::kCpu;
-    device_queues_.try_emplace(device.id, device.id,
-                               is_cpu ? CpuSlots() : kLeastSlots, limits);
-  }
-}
+      workers_(limits, observer_),
+      devices_(std::move(devices), limits, workers_, observer_,
+               device_observer) {}
 
 absl::StatusOr<v1::Report> Pool::Validate(const ModelSource& model,
                                           const v1::ValidateOptions& options,
-                                          const Caller& caller) {
+                                          const Caller& caller,
+                                          ByteSpan input_data) {
   internal::Task task = NewTask(limits_);
   *task.mutable_validate() = options;
   ASSIGN_OR_RETURN(const SlotQueue::Slot slot,
@@ -109,7 +71,31 @@ absl::StatusOr<v1::Report> Pool::Validate(const ModelSource& model,
   });
   RETURN_IF_ERROR(
       BlameTimeLimit(reply.status(), "validation", caller, limits_));
-  return std::move(*reply->mutable_report());
+  v1::Report& report = *reply->mutable_report();
+  if (options.has_trial() && report.valid()) {
+    TrialWorker worker(model, options.trial(), input_data, limits_, observer_,
+                       caller);
+    RETURN_IF_ERROR(RunTrials(worker, caller, report));
+  }
+  return std::move(report);
+}
+
+absl::Status Pool::RunTrials(TrialWorker& worker, const Caller& caller,
+                             v1::Report& report) {
+  const auto run = [&](BackendKind backend,
+                       const DeviceInfo& device) -> absl::StatusOr<v1::Report> {
+    ASSIGN_OR_RETURN(const SlotQueue::Slot slot,
+                     devices_.queue(device).Acquire(caller));
+    ASSIGN_OR_RETURN(v1::Report result, worker.Run(backend, device.index));
+    const v1::Trial::Outcome outcome = result.trials(0).outcome();
+    DeviceMonitor* monitor = devices_.monitor(device);
+    if (monitor != nullptr &&
+        (outcome == v1::Trial::FAILED || outcome == v1::Trial::DIVERGES)) {
+      monitor->Suspect();
+    }
+    return result;
+  };
+  return AddTrials(devices_.Current(), run, report);
 }
 
 absl::StatusOr<RunOutput> Pool::Run(const ModelSource& model,
@@ -117,43 +103,73 @@ absl::StatusOr<RunOutput> Pool::Run(const ModelSource& model,
                                     const Request& request,
                                     const Caller& caller) {
   RETURN_IF_ERROR(CheckInputBytes(TotalBytes(request.inputs), limits_));
-  ASSIGN_OR_RETURN(const BackendKind kind, ChooseBackend(backend, devices_));
-  ASSIGN_OR_RETURN(const DeviceInfo device, LeastBusyDevice(kind));
+  ASSIGN_OR_RETURN(BackendKind kind, ChooseBackend(backend, devices()));
+  const Job job = {model, request, caller};
+  if (kind == BackendKind::kOpenCl) {
+    for (const DeviceInfo& device : devices_.Rank(model.id)) {
+      if (auto output = RunOnOpenCl(job, device)) return *std::move(output);
+    }
+    kind = BackendKind::kCpu;
+  }
+  const std::vector<DeviceInfo> cpus = DevicesFor(kind, devices());
+  if (cpus.empty()) {
+    return absl::FailedPreconditionError(absl::StrCat(
+        "this server has no device for the backend ", BackendName(kind)));
+  }
   ASSIGN_OR_RETURN(const SlotQueue::Slot slot,
-                   device_queues_.at(device.id).Acquire(caller));
-  return RetryOnceIfWorkerDies([&]() -> absl::StatusOr<RunOutput> {
-    ASSIGN_OR_RETURN(const std::shared_ptr<ModelWorker> worker,
-                     workers_.Acquire(model.id, kind, device));
-    const bool is_alone = device_queues_.at(device.id).stats().running == 1;
+                   devices_.queue(cpus[0]).Acquire(caller));
+  return RetryOnceIfWorkerDies([&] { return RunInWorker(job, kind, cpus[0]); });
+}
+
+// After a failure that may be the device's, a probe tells whose it was. If the
+// device is sound, a new worker tries once more.
+std::optional<absl::StatusOr<RunOutput>> Pool::RunOnOpenCl(
+    const Job& job, const DeviceInfo& device) {
+  ASSIGN_OR_RETURN(const SlotQueue::Slot slot,
+                   devices_.queue(device).Acquire(job.caller));
+  absl::Status failure;
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    if (!devices_.IsInService(device) || !workers_.MakeRoom(job.model, device))
+      return std::nullopt;
     absl::StatusOr<RunOutput> output =
-        worker->Run(model, request, caller, is_alone);
-    if (!output.ok() && !worker->IsUsable()) workers_.RemoveUnusable();
-    return output;
-  });
+        RunInWorker(job, BackendKind::kOpenCl, device);
+    if (!MayBeDeviceFault(output.status())) return output;
+    failure = output.status();
+    if (IsDeviceFull(failure)) workers_.RemoveIdle(device);
+    RETURN_IF_ERROR(devices_.monitor(device)->Examine(job.caller));
+  }
+  if (!devices_.IsInService(device) || IsDeviceFull(failure))
+    return std::nullopt;
+  return BlameSecondDeath(failure);
+}
+
+absl::StatusOr<RunOutput> Pool::RunInWorker(const Job& job, BackendKind backend,
+                                            const DeviceInfo& device) {
+  ASSIGN_OR_RETURN(const std::shared_ptr<ModelWorker> worker,
+                   workers_.Acquire(job.model, backend, device));
+  const bool is_alone = devices_.queue(device).stats().running == 1;
+  absl::StatusOr<RunOutput> output =
+      worker->Run(job.model, job.request, job.caller, is_alone);
+  if (output.ok() || worker->IsUsable()) return output;
+  workers_.RemoveUnusable();
+  // A run that had to be killed may have waited for a device that hangs.
+  DeviceMonitor* monitor = devices_.monitor(device);
+  if (monitor != nullptr && (absl::IsDeadlineExceeded(output.status()) ||
+                             absl::IsCancelled(output.status()))) {
+    monitor->Suspect();
+  }
+  return output;
 }
 
 PoolStats Pool::stats() const {
-  PoolStats stats = {.workers = workers_.size()};
-  for (const auto& [id, queue] : device_queues_) {
-    stats.queues.push_back(queue.stats());
-  }
+  PoolStats stats = {.queues = devices_.QueueStates(),
+                     .workers = workers_.size()};
   stats.queues.push_back(validation_queue_.stats());
-  return stats;
-}
-
-// Only among devices of the best one's kind: a busy GPU beats an idle emulator.
-absl::StatusOr<DeviceInfo> Pool::LeastBusyDevice(BackendKind backend) const {
-  std::vector<DeviceInfo> devices = DevicesFor(backend, devices_);
-  if (devices.empty()) {
-    return absl::FailedPreconditionError(absl::StrCat(
-        "this server has no device for the backend ", BackendName(backend)));
+  for (DeviceInfo& device : devices_.Current()) {
+    const int64_t used_bytes = workers_.DeviceBytes(device);
+    stats.devices.push_back({std::move(device), used_bytes});
   }
-  const auto rank = [&](const DeviceInfo& device) {
-    const QueueStats queue = device_queues_.at(device.id).stats();
-    return std::pair(device.kind != devices.front().kind,
-                     queue.running + queue.waiting);
-  };
-  return *std::ranges::min_element(devices, {}, rank);
+  return stats;
 }
 
 }  // namespace assay

@@ -1,7 +1,7 @@
 #ifndef ASSAY_BACKENDS_POOL_POOL_H_
 #define ASSAY_BACKENDS_POOL_POOL_H_
 
-#include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,6 +10,7 @@
 #include "assay/v1/service.pb.h"
 #include "backends/backend_kind.h"
 #include "backends/pool/caller.h"
+#include "backends/pool/device_set.h"
 #include "backends/pool/model_source.h"
 #include "backends/pool/run_output.h"
 #include "backends/pool/slot_queue.h"
@@ -18,18 +19,24 @@
 
 namespace assay {
 
-// ListDevices(), in a worker, so that no driver is loaded in this process.
-absl::StatusOr<std::vector<DeviceInfo>> DiscoverDevices(
-    const WorkerObserver& observer);
+class TrialWorker;
 
 // The CPU, as far as it is known without asking a backend.
 DeviceInfo PlainCpuDevice();
+
+struct DeviceStats {
+  // With a problem while it is out of service.
+  DeviceInfo info;
+  // By the workers that hold a model.
+  int64_t used_bytes = 0;
+};
 
 struct PoolStats {
   // One for each device, and one for validation.
   std::vector<QueueStats> queues;
   // Those that hold a model.
   int workers = 0;
+  std::vector<DeviceStats> devices;
 };
 
 // Validates and runs models in worker processes, which are this executable run
@@ -38,17 +45,21 @@ struct PoolStats {
 class Pool {
  public:
   Pool(std::vector<DeviceInfo> devices, const Limits& limits,
-       WorkerObserver observer);
+       WorkerObserver observer, const DeviceObserver& device_observer = {});
 
-  const std::vector<DeviceInfo>& devices() const { return devices_; }
+  // As they were found.
+  const std::vector<DeviceInfo>& devices() const { return devices_.all(); }
 
-  // Assess(), in a worker that sees no other model.
+  // Assess(), in a worker that sees no other model, and then the trial if
+  // `options` ask for one. `input_data` is that of the trial's inputs.
   absl::StatusOr<v1::Report> Validate(const ModelSource& model,
                                       const v1::ValidateOptions& options,
-                                      const Caller& caller);
+                                      const Caller& caller,
+                                      ByteSpan input_data = {});
 
   // `backend` is as for ChooseBackend(). Fails as Program::Compile() and
   // Session::Run() do, or with RefuseInvalidModel(). The model stays loaded.
+  // Work for OpenCL goes to the CPU if no device is in service and has room.
   absl::StatusOr<RunOutput> Run(const ModelSource& model,
                                 std::string_view backend,
                                 const Request& request, const Caller& caller);
@@ -62,19 +73,27 @@ class Pool {
   PoolStats stats() const;
 
  private:
-  absl::StatusOr<DeviceInfo> LeastBusyDevice(BackendKind backend) const;
+  struct Job {
+    const ModelSource& model;
+    const Request& request;
+    const Caller& caller;
+  };
 
-  const std::vector<DeviceInfo> devices_;
+  absl::Status RunTrials(TrialWorker& worker, const Caller& caller,
+                         v1::Report& report);
+  // Empty if the job should go elsewhere: the device is out of service or full.
+  std::optional<absl::StatusOr<RunOutput>> RunOnOpenCl(
+      const Job& job, const DeviceInfo& device);
+  absl::StatusOr<RunOutput> RunInWorker(const Job& job, BackendKind backend,
+                                        const DeviceInfo& device);
+
   const Limits limits_;
   const WorkerObserver observer_;
-  // By device id. The map itself never changes.
-  std::map<std::string, SlotQueue> device_queues_;
   SlotQueue validation_queue_;
   WorkerCache workers_;
+  // After `workers_`, which its threads use.
+  DeviceSet devices_;
 };
-
-// RESOURCE_EXHAUSTED past Limits::max_request_bytes.
-absl::Status CheckInputBytes(int64_t bytes, const Limits& limits);
 
 }  // namespace assay
 

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "absl/strings/str_format.h"
+#include "backends/device_status.h"
 #include "base/text.h"
 
 namespace assay {
@@ -24,14 +25,23 @@ Limits LimitsOf(const internal::Task& task) {
   return limits;
 }
 
+internal::Load ToLoad(BackendKind backend, int device_index) {
+  internal::Load load;
+  load.set_backend(static_cast<int>(backend));
+  load.set_device_index(device_index);
+  return load;
+}
+
 internal::Reply FailureReply(const absl::Status& status) {
   internal::Reply reply;
   reply.set_code(status.raw_code());
   reply.set_message(ToUtf8(std::string(status.message())));
+  reply.set_device_full(IsDeviceFull(status));
   return reply;
 }
 
 absl::Status StatusOf(const internal::Reply& reply) {
+  if (reply.device_full()) return DeviceFullError(reply.message());
   const auto code = static_cast<absl::StatusCode>(reply.code());
   switch (code) {
     case absl::StatusCode::kOk:

@@ -3,6 +3,7 @@
 
 #include "absl/status/status.h"
 #include "assay/internal/worker.pb.h"
+#include "backends/backend_kind.h"
 #include "validator/ir/limits.h"
 
 // What the pool and its workers agree on, beyond worker.proto.
@@ -15,6 +16,8 @@ inline constexpr int kControlFd = 3;
 // A task of no kind yet.
 internal::Task NewTask(const Limits& limits);
 Limits LimitsOf(const internal::Task& task);
+
+internal::Load ToLoad(BackendKind backend, int device_index);
 
 internal::Reply FailureReply(const absl::Status& status);
 // A code that a worker has no business sending becomes INTERNAL.

@@ -12,6 +12,31 @@
 #include "base/text.h"
 
 namespace assay {
+namespace {
+
+v1::DeviceCapabilities ToMessage(const DeviceCapabilities& capabilities) {
+  v1::DeviceCapabilities message;
+  message.set_version(capabilities.version);
+  message.set_clock_mhz(capabilities.clock_mhz);
+  message.set_max_allocation_bytes(capabilities.max_allocation_bytes);
+  message.set_local_memory_bytes(capabilities.local_memory_bytes);
+  message.set_max_group_size(capabilities.max_group_size);
+  message.mutable_extensions()->Add(capabilities.extensions.begin(),
+                                    capabilities.extensions.end());
+  return message;
+}
+
+DeviceCapabilities ToCapabilities(const v1::DeviceCapabilities& message) {
+  return {
+      .version = message.version(),
+      .clock_mhz = message.clock_mhz(),
+      .max_allocation_bytes = message.max_allocation_bytes(),
+      .local_memory_bytes = message.local_memory_bytes(),
+      .max_group_size = message.max_group_size(),
+      .extensions = {message.extensions().begin(), message.extensions().end()}};
+}
+
+}  // namespace
 
 v1::TensorHeader ToHeader(const TensorData& tensor) {
   v1::TensorHeader header;
@@ -70,6 +95,13 @@ absl::StatusOr<Request> ToRequest(const v1::RunOptions& options,
   return request;
 }
 
+absl::StatusOr<Request> ToRequest(const v1::TrialOptions& options,
+                                  ByteSpan input_data) {
+  Request request = {.signature = options.signature()};
+  ASSIGN_OR_RETURN(request.inputs, ToTensors(options.inputs(), input_data));
+  return request;
+}
+
 v1::RunSummary Summarize(const RunResult& result) {
   v1::RunSummary summary;
   for (const TensorData& output : result.outputs) {
@@ -95,6 +127,9 @@ v1::Device ToMessage(const DeviceInfo& device) {
   message.set_compute_units(device.compute_units);
   message.set_memory_bytes(device.memory_bytes);
   message.set_details(ToUtf8(device.details));
+  message.set_problem(ToUtf8(device.problem));
+  if (device.backend == BackendKind::kOpenCl)
+    *message.mutable_capabilities() = ToMessage(device.capabilities);
   return message;
 }
 
@@ -104,7 +139,9 @@ absl::StatusOr<DeviceInfo> ToDeviceInfo(const v1::Device& device) {
                      .kind = device.kind(),
                      .compute_units = device.compute_units(),
                      .memory_bytes = device.memory_bytes(),
-                     .details = device.details()};
+                     .details = device.details(),
+                     .capabilities = ToCapabilities(device.capabilities()),
+                     .problem = device.problem()};
   absl::string_view id = device.id();
   if (id == BackendName(BackendKind::kCpu)) return info;
   info.backend = BackendKind::kOpenCl;
@@ -118,6 +155,10 @@ absl::StatusOr<DeviceInfo> ToDeviceInfo(const v1::Device& device) {
 
 absl::StatusOr<ValidateOptions> ToValidateOptions(
     const v1::ValidateOptions& options, const Limits& limits) {
+  if (options.trial().seconds() < 0) {
+    return absl::InvalidArgumentError(absl::StrFormat(
+        "a trial cannot take %d seconds", options.trial().seconds()));
+  }
   ValidateOptions converted = {.limits = limits,
                                .check_weights = options.check_weights()};
   for (const std::string& target : options.targets()) {

@@ -29,6 +29,8 @@ absl::StatusOr<std::vector<TensorData>> ToTensors(const TensorHeaders& headers,
 // `input_data` is as for ToTensors(). Ignores the model and the backend.
 absl::StatusOr<Request> ToRequest(const v1::RunOptions& options,
                                   ByteSpan input_data);
+absl::StatusOr<Request> ToRequest(const v1::TrialOptions& options,
+                                  ByteSpan input_data);
 
 // Placement lists the backends that did work, the most preferred first.
 v1::RunSummary Summarize(const RunResult& result);

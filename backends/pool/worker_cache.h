@@ -10,6 +10,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "backends/backend_kind.h"
+#include "backends/pool/model_source.h"
 #include "backends/pool/worker_event.h"
 #include "validator/ir/limits.h"
 
@@ -26,13 +27,22 @@ class WorkerCache {
   // Starts the worker if there is none. At Limits::max_workers, ends the one
   // that has been idle longest; RESOURCE_EXHAUSTED if all are busy.
   absl::StatusOr<std::shared_ptr<ModelWorker>> Acquire(
-      const std::string& model_id, BackendKind backend,
-      const DeviceInfo& device);
+      const ModelSource& model, BackendKind backend, const DeviceInfo& device);
+
+  // Ends idle workers, the longest idle first, until the OpenCL device's memory
+  // holds the others and the model. False if busy ones leave it no room to
+  // load.
+  bool MakeRoom(const ModelSource& model, const DeviceInfo& device);
 
   void RemoveModel(const std::string& model_id);
+  void RemoveDevice(const DeviceInfo& device);
+  void RemoveIdle(const DeviceInfo& device);
   void RemoveUnusable();
 
   int size() const;
+  bool Holds(const std::string& model_id, const DeviceInfo& device) const;
+  // The memory that the workers hold on an OpenCL device.
+  int64_t DeviceBytes(const DeviceInfo& device) const;
 
  private:
   struct Key {
@@ -40,16 +50,24 @@ class WorkerCache {
     BackendKind backend;
     int device_index;
 
+    bool IsOn(const DeviceInfo& device) const {
+      return backend == device.backend && device_index == device.index;
+    }
     friend auto operator<=>(const Key&, const Key&) = default;
   };
   struct Entry {
     std::shared_ptr<ModelWorker> worker;
     uint64_t last_use = 0;
+
+    // References are handed out only under the lock, so an idle one stays idle.
+    bool is_idle() const { return worker.use_count() == 1; }
   };
 
-  // Needs `mutex_`. Null if every worker is busy.
-  std::shared_ptr<ModelWorker> TakeLongestIdle();
-  void RemoveIf(absl::FunctionRef<bool(const Key&, ModelWorker&)> condition);
+  // These two need `mutex_`. The first gives null if all of those are busy.
+  std::shared_ptr<ModelWorker> TakeLongestIdle(
+      absl::FunctionRef<bool(const Key&)> among);
+  int64_t SumDeviceBytes(const DeviceInfo& device) const;
+  void RemoveIf(absl::FunctionRef<bool(const Key&, const Entry&)> condition);
 
   const Limits limits_;
   const WorkerObserver observer_;

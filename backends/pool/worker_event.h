@@ -10,7 +10,7 @@ namespace assay {
 
 // What a worker is for.
 struct WorkerRole {
-  // "devices", "validate" or "run".
+  // "devices", "probe", "validate", "trial" or "run".
   std::string task;
   // A ModelSource::id and a device's id, where they apply.
   std::string model;

@@ -15,13 +15,17 @@
 #include <utility>
 
 #include "backends/catalog.h"
+#include "backends/opencl/opencl_backend.h"
 #include "backends/pool/lane.h"
 #include "backends/pool/protocol.h"
+#include "backends/pool/refusal.h"
 #include "backends/pool/wire.h"
 #include "backends/runtime/program.h"
 #include "backends/runtime/session.h"
 #include "backends/thread_pool.h"
+#include "backends/trial/trial.h"
 #include "base/status_macros.h"
+#include "validator/passes/request_checks.h"
 #include "validator/report/fault.h"
 
 namespace assay {
@@ -30,10 +34,26 @@ namespace {
 using internal::Reply;
 using internal::Task;
 
-absl::Status SendReply(Channel& channel, const absl::StatusOr<Reply>& reply) {
-  absl::Status status = reply.ok() ? channel.Send(*reply) : reply.status();
+// With what `program`, if there is one, holds on its device.
+absl::Status SendReply(Channel& channel, absl::StatusOr<Reply> reply,
+                       const Program* program = nullptr) {
+  const auto send = [&](Reply message) {
+    if (program != nullptr)
+      message.set_device_bytes(program->preferred_backend().device_bytes());
+    return channel.Send(message);
+  };
+  const absl::Status status =
+      reply.ok() ? send(*std::move(reply)) : reply.status();
   // A reply that is too large is refused before any of it is sent.
-  return status.ok() ? status : channel.Send(FailureReply(Flatten(status)));
+  return status.ok() ? status : send(FailureReply(Flatten(status)));
+}
+
+// The pool has seen the device, so it is a failure if it is not there now.
+absl::StatusOr<BackendChain> Open(const internal::Load& load) {
+  absl::StatusOr<BackendChain> backends = OpenBackends(
+      static_cast<BackendKind>(load.backend()), load.device_index());
+  if (backends.ok()) return backends;
+  return absl::InternalError(backends.status().message());
 }
 
 absl::StatusOr<ModelFiles> ReceiveFiles(Channel& control, const Task& task) {
@@ -73,9 +93,7 @@ absl::StatusOr<Reply> LoadReply(const Task& task, ModelFiles files,
     *reply.mutable_report() = std::move(validation.report);
     return reply;
   }
-  ASSIGN_OR_RETURN(BackendChain backends,
-                   OpenBackends(static_cast<BackendKind>(task.load().backend()),
-                                task.load().device_index()));
+  ASSIGN_OR_RETURN(BackendChain backends, Open(task.load()));
   ASSIGN_OR_RETURN(program, Program::Compile(std::move(validation.model),
                                              std::move(backends), limits));
   return reply;
@@ -105,7 +123,7 @@ void ServeLane(Lane lane, const std::shared_ptr<const Program>& program) {
   v1::RunOptions options;
   while (lane.channel().Receive(options).ok()) {
     const auto reply = RunReply(options, lane, session, program->limits());
-    if (!SendReply(lane.channel(), reply).ok()) return;
+    if (!SendReply(lane.channel(), reply, program.get()).ok()) return;
   }
 }
 
@@ -117,7 +135,7 @@ absl::Status LoadAndServe(Channel& control, const Task& task,
   std::shared_ptr<const Program> program;
   const auto reply = LoadReply(task, std::move(files), program);
   alarm(0);
-  RETURN_IF_ERROR(SendReply(control, reply));
+  RETURN_IF_ERROR(SendReply(control, reply, program.get()));
   while (program != nullptr) {
     ASSIGN_OR_RETURN(Lane lane, Lane::Accept(control));
     std::thread(ServeLane, std::move(lane), program).detach();
@@ -125,11 +143,47 @@ absl::Status LoadAndServe(Channel& control, const Task& task,
   return absl::OkStatus();
 }
 
+absl::StatusOr<Request> ReadSupplied(const v1::TrialOptions& options,
+                                     Lane& lane) {
+  ASSIGN_OR_RETURN(const int64_t size, TotalBytes(options.inputs()));
+  ASSIGN_OR_RETURN(const ByteSpan inputs, lane.ReadInputs(size));
+  return ToRequest(options, inputs);
+}
+
+absl::Status ServeTrial(Channel& control, const Task& task, ModelFiles files) {
+  const Limits limits = LimitsOf(task);
+  const Validation validation = Validate(std::move(files), {.limits = limits});
+  if (validation.model == nullptr)
+    return SendReply(control, RefuseInvalidModel(validation.report));
+  RETURN_IF_ERROR(SendReply(control, Reply()));
+  ASSIGN_OR_RETURN(Lane lane, Lane::Accept(control));
+  // The inputs are there once the first step is asked for.
+  internal::Load load;
+  RETURN_IF_ERROR(lane.channel().Receive(load));
+  ASSIGN_OR_RETURN(const Request supplied, ReadSupplied(task.trial(), lane));
+  absl::StatusOr<Trial> trial = Trial::Prepare(*validation.model, supplied,
+                                               task.trial().seconds(), limits);
+  if (!trial.ok()) return SendReply(lane.channel(), trial.status());
+  do {
+    Reply reply;
+    *reply.mutable_report() = trial->Run(Open(load));
+    RETURN_IF_ERROR(SendReply(lane.channel(), std::move(reply)));
+  } while (lane.channel().Receive(load).ok());
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Reply> ProbeReply(const Task& task) {
+  RETURN_IF_ERROR(ProbeOpenClDevice(task.probe().device_index()));
+  return Reply();
+}
+
 absl::Status DoTask(Channel& control) {
   Task task;
   RETURN_IF_ERROR(control.Receive(task));
   ASSIGN_OR_RETURN(ModelFiles files, ReceiveFiles(control, task));
   if (task.has_load()) return LoadAndServe(control, task, std::move(files));
+  if (task.has_trial()) return ServeTrial(control, task, std::move(files));
+  if (task.has_probe()) return SendReply(control, ProbeReply(task));
   if (task.has_validate()) {
     return SendReply(control, ValidationReply(task, files));
   }

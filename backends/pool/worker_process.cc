@@ -96,6 +96,17 @@ absl::Status WorkerProcess::SendTask(internal::Task task,
   return absl::OkStatus();
 }
 
+absl::StatusOr<internal::Reply> WorkerProcess::Do(
+    internal::Task task, std::span<const OpenFile> files,
+    const Caller& caller) {
+  internal::Reply reply;
+  absl::Status status = SendTask(std::move(task), files, caller);
+  if (status.ok()) status = control_.Receive(reply, caller);
+  if (!status.ok()) return Abandon(status);
+  RETURN_IF_ERROR(StatusOf(reply));
+  return reply;
+}
+
 bool WorkerProcess::HasEnded() {
   const std::scoped_lock lock(mutex_);
   siginfo_t child = {};

@@ -31,6 +31,12 @@ class WorkerProcess {
   absl::Status SendTask(internal::Task task, std::span<const OpenFile> files,
                         const Caller& caller);
 
+  // SendTask(), and the reply unless it tells of a failure. Abandons a worker
+  // that gives none.
+  absl::StatusOr<internal::Reply> Do(internal::Task task,
+                                     std::span<const OpenFile> files,
+                                     const Caller& caller);
+
   bool HasEnded();
 
   // Ends the worker over a failure to talk to it, and returns what to tell the

@@ -12,6 +12,7 @@
 #include "absl/strings/str_join.h"
 #include "backends/opencl/opencl_backend.h"
 #include "backends/pool/worker_main.h"
+#include "backends/trial/trial_report.h"
 #include "base/text.h"
 #include "client/cli/commands/commands.h"
 #include "server/serve.h"
@@ -214,6 +215,7 @@ class CommandLine {
                    "  assay validate model.tflite --target nnapi:4 --target "
                    "tflite:2.9\n"
                    "  assay validate model.onnx --target onnx:17\n"
+                   "  assay validate model.onnx --trial --input ids=ids.npy\n"
                    "  assay validate models/*.tflite --format json",
                    [this] { return ValidateCommand(validate_, common_); });
     command.add_option("FILE", validate_.files, "TFLite or ONNX models")
@@ -227,9 +229,33 @@ class CommandLine {
         ->allow_extra_args(false);
     command.add_flag("--check-weights", validate_.check_weights,
                      "Read all weights, and warn of NaN and infinity");
+    AddTrial(command);
     AddFormat(command);
     AddServer(command);
     AddLimits(command);
+  }
+
+  void AddTrial(CLI::App& command) {
+    CLI::Option* trial =
+        command.add_flag("--trial", validate_.trial,
+                         "Run on each backend, and compare with the reference");
+    command
+        .add_option("--input", validate_.inputs,
+                    "Repeatable; other inputs are seeded")
+        ->type_name("[NAME=]FILE.npy")
+        ->needs(trial);
+    command
+        .add_option("--signature", validate_.signature,
+                    "Call this signature, not the main graph")
+        ->type_name("NAME")
+        ->needs(trial);
+    command
+        .add_option("--trial-seconds", validate_.trial_seconds,
+                    "For each backend")
+        ->type_name("N")
+        ->default_val(kDefaultTrialSeconds)
+        ->check(CLI::Range(1, INT32_MAX).description(""))
+        ->needs(trial);
   }
 
   void AddRun() {

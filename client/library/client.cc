@@ -3,6 +3,7 @@
 #include <grpcpp/create_channel.h>
 #include <grpcpp/security/credentials.h>
 
+#include <type_traits>
 #include <utility>
 
 #include "assay/v1/service.grpc.pb.h"
@@ -90,30 +91,34 @@ void SendFiles(std::span<const File> files, const CallOptions& call,
   }
 }
 
+template <typename Request>
 void SendInputs(std::span<const Tensor> inputs,
-                grpc::internal::WriterInterface<v1::RunRequest>& stream) {
+                grpc::internal::WriterInterface<Request>& stream) {
   for (const Tensor& input : inputs) {
     for (size_t at = 0; at < input.data.size(); at += kChunkBytes) {
-      v1::RunRequest request;
+      Request request;
       request.set_input_data(input.data.substr(at, kChunkBytes));
       if (!stream.Write(request)) return;
     }
   }
 }
 
-// A call that sends `header`, then `files`, and gets one answer.
+// A call that sends `header`, then `files` and `inputs`, and gets one answer.
 template <typename Request, typename Response>
 absl::StatusOr<Response> CallWithFiles(
     const Connection& connection,
     std::unique_ptr<grpc::ClientWriter<Request>> (Stub::*method)(
         grpc::ClientContext*, Response*),
-    const Request& header, std::span<const File> files,
-    const CallOptions& call) {
+    const Request& header, std::span<const File> files, const CallOptions& call,
+    std::span<const Tensor> inputs = {}) {
   Context context(connection, call);
   Response response;
   Stub stub(connection.channel);
   const auto stream = (stub.*method)(&context, &response);
   if (stream->Write(header)) SendFiles(files, call, *stream);
+  if constexpr (std::is_same_v<Request, v1::ValidateRequest>) {
+    SendInputs(inputs, *stream);
+  }
   stream->WritesDone();
   RETURN_IF_ERROR(FromGrpc(stream->Finish()));
   return response;
@@ -131,7 +136,7 @@ absl::StatusOr<RunResult> CallRun(const Connection& connection,
   *header.mutable_options() = std::move(options);
   if (stream->Write(header)) {
     SendFiles<v1::RunRequest>(files, call, *stream);
-    SendInputs(inputs, *stream);
+    SendInputs<v1::RunRequest>(inputs, *stream);
   }
   stream->WritesDone();
 
@@ -162,6 +167,19 @@ absl::StatusOr<v1::Report> Client::Validate(std::span<const File> files,
   ASSIGN_OR_RETURN(
       v1::ValidateResponse response,
       CallWithFiles(*connection_, &Stub::Validate, header, files, call));
+  return std::move(*response.mutable_report());
+}
+
+absl::StatusOr<v1::Report> Client::Trial(std::span<const File> files,
+                                         std::span<const Tensor> inputs,
+                                         const v1::ValidateOptions& options,
+                                         const CallOptions& call) const {
+  v1::ValidateRequest header;
+  *header.mutable_options() = options;
+  SetInputs(inputs, *header.mutable_options()->mutable_trial());
+  ASSIGN_OR_RETURN(v1::ValidateResponse response,
+                   CallWithFiles(*connection_, &Stub::Validate, header, files,
+                                 call, inputs));
   return std::move(*response.mutable_report());
 }
 

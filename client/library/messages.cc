@@ -62,6 +62,11 @@ v1::RunOptions OptionsOf(const RunRequest& request) {
   return options;
 }
 
+void SetInputs(std::span<const Tensor> inputs, v1::TrialOptions& options) {
+  options.clear_inputs();
+  for (const Tensor& input : inputs) *options.add_inputs() = HeaderOf(input);
+}
+
 absl::StatusOr<RunResult> ResultOf(const v1::RunSummary& summary,
                                    std::string_view data) {
   RunResult result{

@@ -1,6 +1,7 @@
 #ifndef ASSAY_CLIENT_LIBRARY_MESSAGES_H_
 #define ASSAY_CLIENT_LIBRARY_MESSAGES_H_
 
+#include <span>
 #include <string>
 
 #include "absl/status/status.h"
@@ -13,6 +14,7 @@ absl::Status WithDetails(absl::Status status, const std::string& rpc_status);
 
 v1::TensorHeader HeaderOf(const Tensor& tensor);
 v1::RunOptions OptionsOf(const RunRequest& request);
+void SetInputs(std::span<const Tensor> inputs, v1::TrialOptions& options);
 
 // Splits `data` among the outputs that `summary` describes.
 absl::StatusOr<RunResult> ResultOf(const v1::RunSummary& summary,

@@ -9,6 +9,7 @@
 #include "server/engine.h"
 #include "server/grpc/call.h"
 #include "server/grpc/services.h"
+#include "validator/passes/request_checks.h"
 
 namespace assay {
 namespace {
@@ -21,22 +22,27 @@ using RunStream = grpc::ServerReaderWriter<v1::RunResponse, v1::RunRequest>;
 constexpr size_t kOutputPieceBytes = size_t{1} << 20;
 
 // Stages the chunk in `message`, then those in the rest of the stream.
-template <typename Message>
-absl::Status ReceiveFiles(Message message, ServerReader<Message>& stream,
+absl::Status ReceiveFiles(v1::UploadRequest message,
+                          ServerReader<v1::UploadRequest>& stream,
                           StagedModel& model) {
   do {
     if (message.has_chunk()) RETURN_IF_ERROR(model.Append(message.chunk()));
   } while (stream.Read(&message));
-  // Nothing at all is an empty file, which validation explains.
+  return absl::OkStatus();
+}
+
+// Nothing at all is an empty file, which validation explains.
+absl::Status EnsureFile(StagedModel& model) {
   return model.files().empty() ? model.Append({}) : absl::OkStatus();
 }
 
-// Returns the inputs' data from `message` and the rest of the stream. `sent`
-// takes the model's files, and is null for a stored model.
-absl::StatusOr<std::string> ReceiveRun(v1::RunRequest message,
-                                       RunStream& stream, StagedModel* sent,
-                                       const Limits& limits) {
-  ASSIGN_OR_RETURN(const int64_t size, TotalBytes(message.options().inputs()));
+// Returns the data of `inputs` from `message` and the rest of the stream.
+// `sent` takes the model's files, and is null for a stored model.
+template <typename Message>
+absl::StatusOr<std::string> ReceiveFilesAndInputs(
+    Message message, grpc::internal::ReaderInterface<Message>& stream,
+    const TensorHeaders& inputs, StagedModel* sent, const Limits& limits) {
+  ASSIGN_OR_RETURN(const int64_t size, TotalBytes(inputs));
   RETURN_IF_ERROR(CheckInputBytes(size, limits));
   std::string data;
   do {
@@ -54,11 +60,25 @@ absl::StatusOr<std::string> ReceiveRun(v1::RunRequest message,
     }
     data += message.input_data();
   } while (stream.Read(&message));
-  if (sent != nullptr && sent->files().empty()) {
-    return absl::InvalidArgumentError(
-        "the request neither names a stored model nor sends one");
-  }
   return data;
+}
+
+absl::StatusOr<v1::Report> ValidateOnStream(
+    Engine& engine, ServerReader<v1::ValidateRequest>& stream,
+    const Caller& caller) {
+  v1::ValidateRequest first;
+  stream.Read(&first);
+  const v1::ValidateOptions options = first.options();
+  // A misspelt target need not wait for the whole model.
+  RETURN_IF_ERROR(ToValidateOptions(options, engine.limits()).status());
+  StagedModel model = engine.Stage();
+  ASSIGN_OR_RETURN(
+      const std::string data,
+      ReceiveFilesAndInputs(std::move(first), stream, options.trial().inputs(),
+                            &model, engine.limits()));
+  RETURN_IF_ERROR(ToRequest(options.trial(), AsBytes(data)).status());
+  RETURN_IF_ERROR(EnsureFile(model));
+  return engine.Validate(model, options, caller, AsBytes(data));
 }
 
 absl::Status SendOutputs(const RunOutput& output, RunStream& stream) {
@@ -90,9 +110,14 @@ absl::Status RunOnStream(Engine& engine, RunStream& stream,
     ASSIGN_OR_RETURN(stored, engine.Find(options.model()));
   }
   StagedModel sent = engine.Stage();
-  ASSIGN_OR_RETURN(const std::string data,
-                   ReceiveRun(std::move(first), stream,
-                              stored ? nullptr : &sent, engine.limits()));
+  ASSIGN_OR_RETURN(
+      const std::string data,
+      ReceiveFilesAndInputs(std::move(first), stream, options.inputs(),
+                            stored ? nullptr : &sent, engine.limits()));
+  if (!stored && sent.files().empty()) {
+    return absl::InvalidArgumentError(
+        "the request neither names a stored model nor sends one");
+  }
   ASSIGN_OR_RETURN(const Request request, ToRequest(options, AsBytes(data)));
   ASSIGN_OR_RETURN(const RunOutput output,
                    stored
@@ -109,15 +134,8 @@ class ModelService : public v1::ModelService::Service {
                         ServerReader<v1::ValidateRequest>* stream,
                         v1::ValidateResponse* response) override {
     return HandleCall(engine_, __func__, *context, [&](const Caller& caller) {
-      v1::ValidateRequest first;
-      stream->Read(&first);
-      const v1::ValidateOptions options = first.options();
-      // A misspelt target need not wait for the whole model.
-      RETURN_IF_ERROR(ToValidateOptions(options, engine_.limits()).status());
-      StagedModel model = engine_.Stage();
-      RETURN_IF_ERROR(ReceiveFiles(std::move(first), *stream, model));
       ASSIGN_OR_RETURN(*response->mutable_report(),
-                       engine_.Validate(model, options, caller));
+                       ValidateOnStream(engine_, *stream, caller));
       return absl::OkStatus();
     });
   }
@@ -132,6 +150,7 @@ class ModelService : public v1::ModelService::Service {
       RETURN_IF_ERROR(CheckModelName(name));
       StagedModel model = engine_.Stage();
       RETURN_IF_ERROR(ReceiveFiles(std::move(first), *stream, model));
+      RETURN_IF_ERROR(EnsureFile(model));
       ASSIGN_OR_RETURN(*response, engine_.Upload(name, model, caller));
       return absl::OkStatus();
     });
@@ -179,8 +198,9 @@ class ModelService : public v1::ModelService::Service {
                            const v1::ListDevicesRequest* /*request*/,
                            v1::ListDevicesResponse* response) override {
     return HandleCall(engine_, __func__, *context, [&](const Caller&) {
-      for (const DeviceInfo& device : engine_.devices()) {
-        *response->add_devices() = ToMessage(device);
+      for (const DeviceStats& state : engine_.DeviceStates()) {
+        v1::Device& device = *response->add_devices() = ToMessage(state.info);
+        device.set_used_memory_bytes(state.used_bytes);
       }
       return absl::OkStatus();
     });

@@ -55,14 +55,16 @@ std::string StagedModel::digest() const {
 }
 
 ModelSource StagedModel::source() const {
-  return {id_, [this]() -> absl::StatusOr<std::vector<OpenFile>> {
+  return {id_,
+          [this]() -> absl::StatusOr<std::vector<OpenFile>> {
             std::vector<OpenFile> opened;
             for (const File& file : files_) {
               ASSIGN_OR_RETURN(UniqueFd fd, OpenToRead(file.scratch->path()));
               opened.push_back({file.name, std::move(fd)});
             }
             return opened;
-          }};
+          },
+          size_bytes_};
 }
 
 absl::Status StagedModel::StartFile(const std::string& name) {

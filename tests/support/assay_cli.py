@@ -17,9 +17,13 @@ class RunError(Exception):
     """`assay run` refused the model or the request."""
 
 
-def assay(*words, opencl=False, timeout=300):
+def environment(opencl, extra):
     """Hides the OpenCL drivers unless asked: loading them takes longer than most tests."""
-    env = os.environ if opencl else {**os.environ, "OCL_ICD_VENDORS": "/nonexistent"}
+    return os.environ | dict(extra) | ({} if opencl else {"OCL_ICD_VENDORS": "/nonexistent"})
+
+
+def assay(*words, opencl=False, env=(), timeout=300):
+    env = environment(opencl, env)
     command = [ASSAY, *map(str, words)]
     return subprocess.run(command, capture_output=True, text=True, env=env, timeout=timeout)
 

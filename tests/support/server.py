@@ -6,7 +6,6 @@ with Server(tmp_path / "store") as server:
 
 import functools
 import json
-import os
 import re
 import subprocess
 import tempfile
@@ -20,7 +19,7 @@ from pathlib import Path
 import grpc
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 
-from tests.support.assay_cli import ASSAY, ROOT
+from tests.support.assay_cli import ASSAY, ROOT, environment
 
 # Only a hang takes this long.
 PATIENCE = 120
@@ -82,13 +81,13 @@ def chunks(model, size=1 << 20):
 class Server:
     """`grpc`, `http` and `metrics` are its addresses; `models` and `inference` are stubs."""
 
-    def __init__(self, store, *flags, opencl=False):
+    def __init__(self, store, *flags, opencl=False, env=()):
         self.store = Path(store)
         self.lines = []
         free_ports = [f"--{name}=127.0.0.1:0" for name in ("grpc", "http", "metrics")]
         self.process = subprocess.Popen(
             [ASSAY, "serve", "--store", store, *free_ports, *map(str, flags)],
-            env=os.environ if opencl else {**os.environ, "OCL_ICD_VENDORS": "/nonexistent"},
+            env=environment(opencl, env),
             stderr=subprocess.PIPE,
             text=True,
             errors="replace",

@@ -81,10 +81,7 @@ absl::StatusOr<std::vector<const TensorData*>> MatchInputs(
     }
     *vacancy = &input;
   }
-  vacancy = std::find(vacancy, inputs.end(), nullptr);
-  if (vacancy == inputs.end()) return inputs;
-  return Fault(Rule::kRequestArity, "input %s is missing; the model takes %s",
-               Quote(ports[vacancy - inputs.begin()].name), ListNames(ports));
+  return inputs;
 }
 
 absl::Status TypeFault(const Port& port, const Tensor& tensor, DataType given) {
@@ -161,20 +158,26 @@ absl::Status CheckInput(const Graph& graph, const Port& port,
 absl::StatusOr<CheckedRequest> CheckRequest(const Graph& graph,
                                             const Request& request,
                                             const Limits& limits) {
-  int64_t size = 0;
-  for (const TensorData& input : request.inputs)
-    size = SaturatingAdd(size, std::ssize(input.bytes));
-  if (size > limits.max_request_bytes) {
-    return absl::ResourceExhaustedError(
-        absl::StrCat("the inputs have ", size, " bytes, over ",
-                     DescribeLimit(limits, &Limits::max_request_bytes)));
-  }
+  ASSIGN_OR_RETURN(CheckedRequest checked,
+                   CheckPartialRequest(graph, request, limits));
+  const auto missing = std::ranges::find(checked.inputs, nullptr);
+  if (missing == checked.inputs.end()) return checked;
+  const std::span<const Port> ports = checked.entry->inputs;
+  return Fault(Rule::kRequestArity, "input %s is missing; the model takes %s",
+               Quote(ports[missing - checked.inputs.begin()].name),
+               ListNames(ports));
+}
 
+absl::StatusOr<CheckedRequest> CheckPartialRequest(const Graph& graph,
+                                                   const Request& request,
+                                                   const Limits& limits) {
+  RETURN_IF_ERROR(CheckInputBytes(TotalBytes(request.inputs), limits));
   CheckedRequest checked;
   ASSIGN_OR_RETURN(checked.entry, FindEntryPoint(graph, request.signature));
   const EntryPoint& entry = *checked.entry;
   ASSIGN_OR_RETURN(checked.inputs, MatchInputs(entry.inputs, request));
   for (size_t i = 0; i < entry.inputs.size(); ++i) {
+    if (checked.inputs[i] == nullptr) continue;
     const Tensor& tensor =
         graph.subgraphs[entry.subgraph].tensors[entry.inputs[i].tensor];
     RETURN_IF_ERROR(
@@ -195,6 +198,20 @@ absl::StatusOr<CheckedRequest> CheckRequest(const Graph& graph,
     for (const Port& port : entry.outputs) checked.outputs.push_back(&port);
   }
   return checked;
+}
+
+int64_t TotalBytes(std::span<const TensorData> tensors) {
+  int64_t total = 0;
+  for (const TensorData& tensor : tensors)
+    total = SaturatingAdd(total, std::ssize(tensor.bytes));
+  return total;
+}
+
+absl::Status CheckInputBytes(int64_t bytes, const Limits& limits) {
+  if (bytes <= limits.max_request_bytes) return absl::OkStatus();
+  return absl::ResourceExhaustedError(
+      absl::StrCat("the inputs take ", bytes, " bytes, past ",
+                   DescribeLimit(limits, &Limits::max_request_bytes)));
 }
 
 }  // namespace assay

@@ -1,6 +1,8 @@
 #ifndef ASSAY_VALIDATOR_PASSES_REQUEST_CHECKS_H_
 #define ASSAY_VALIDATOR_PASSES_REQUEST_CHECKS_H_
 
+#include <cstdint>
+#include <span>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -23,6 +25,17 @@ struct CheckedRequest {
 absl::StatusOr<CheckedRequest> CheckRequest(const Graph& graph,
                                             const Request& request,
                                             const Limits& limits);
+
+// CheckRequest(), but an input may be missing, and is then null.
+absl::StatusOr<CheckedRequest> CheckPartialRequest(const Graph& graph,
+                                                   const Request& request,
+                                                   const Limits& limits);
+
+// Of all the tensors' data.
+int64_t TotalBytes(std::span<const TensorData> tensors);
+
+// RESOURCE_EXHAUSTED past Limits::max_request_bytes.
+absl::Status CheckInputBytes(int64_t bytes, const Limits& limits);
 
 }  // namespace assay
 

@@ -8,6 +8,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "base/text.h"
+#include "validator/report/render_trials.h"
 
 namespace assay {
 namespace {
@@ -253,7 +254,8 @@ std::string RenderReport(const v1::Report& report, const Palette& palette) {
                   Section("cost", CostLines(report.cost())),
                   Section("requires", RequirementLines(report)),
                   Section("targets", TargetLines(report, palette)),
-                  Section("backends", BackendLines(report, palette)));
+                  Section("backends", BackendLines(report, palette)),
+                  Section("trial", TrialLines(report, palette)));
   return text;
 }
 

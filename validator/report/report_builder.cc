@@ -12,27 +12,6 @@ namespace {
 
 using TensorInfos = google::protobuf::RepeatedPtrField<v1::TensorInfo>;
 
-void SetLocation(const Graph& graph, const Location& location,
-                 v1::Location& out) {
-  constexpr size_t kLongestName = 2048;
-  if (location.subgraph < 0) return;
-  const Subgraph& subgraph = graph.subgraphs[location.subgraph];
-  out.set_subgraph(location.subgraph);
-  if (graph.format == kOnnxFormat) out.set_subgraph_name(ToUtf8(subgraph.name));
-  if (location.node >= 0) {
-    const Origin& origin = subgraph.nodes[location.node].origin;
-    out.set_operator_(origin.index);
-    out.set_operator_type(ToUtf8(origin.type.substr(0, kLongestName)));
-    out.set_operator_name(ToUtf8(origin.name.substr(0, kLongestName)));
-  }
-  if (location.tensor != kNoTensor) {
-    const Tensor& tensor = subgraph.tensors[location.tensor];
-    if (tensor.naming == Naming::kIndex) out.set_tensor(location.tensor);
-    if (tensor.naming != Naming::kAttribute)
-      out.set_tensor_name(ToUtf8(tensor.name.substr(0, kLongestName)));
-  }
-}
-
 // A target's finding on an operator carries its family: "target/armnn-conv2d".
 std::string PublicRuleId(const Graph& graph, const Finding& finding) {
   constexpr std::string_view kFamilyPrefix = "op/";
@@ -92,6 +71,27 @@ void AddPorts(const Subgraph& subgraph, const std::vector<Port>& ports,
 }
 
 }  // namespace
+
+void SetLocation(const Graph& graph, const Location& location,
+                 v1::Location& out) {
+  constexpr size_t kLongestName = 2048;
+  if (location.subgraph < 0) return;
+  const Subgraph& subgraph = graph.subgraphs[location.subgraph];
+  out.set_subgraph(location.subgraph);
+  if (graph.format == kOnnxFormat) out.set_subgraph_name(ToUtf8(subgraph.name));
+  if (location.node >= 0) {
+    const Origin& origin = subgraph.nodes[location.node].origin;
+    out.set_operator_(origin.index);
+    out.set_operator_type(ToUtf8(origin.type.substr(0, kLongestName)));
+    out.set_operator_name(ToUtf8(origin.name.substr(0, kLongestName)));
+  }
+  if (location.tensor != kNoTensor) {
+    const Tensor& tensor = subgraph.tensors[location.tensor];
+    if (tensor.naming == Naming::kIndex) out.set_tensor(location.tensor);
+    if (tensor.naming != Naming::kAttribute)
+      out.set_tensor_name(ToUtf8(tensor.name.substr(0, kLongestName)));
+  }
+}
 
 void AddFindings(const Graph& graph, const Findings& findings,
                  v1::Report& report) {

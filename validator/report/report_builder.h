@@ -10,6 +10,9 @@
 
 namespace assay {
 
+void SetLocation(const Graph& graph, const Location& location,
+                 v1::Location& out);
+
 // Each fills its part of `report`, in the file's own names and indices.
 
 // With `valid`. Errors come first, then target findings, then warnings.

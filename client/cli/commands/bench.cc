@@ -12,12 +12,12 @@
 #include "assay/v1/cli.pb.h"
 #include "backends/pool/wire.h"
 #include "backends/runtime/profile.h"
+#include "backends/trial/seeded_inputs.h"
 #include "base/status_macros.h"
 #include "base/text.h"
 #include "client/cli/commands/commands.h"
 #include "client/cli/commands/common.h"
 #include "client/cli/engine/local_run.h"
-#include "client/cli/engine/sample_inputs.h"
 
 namespace assay::cli {
 namespace {
@@ -123,6 +123,25 @@ void PrintOperators(const v1::Benchmark& benchmark) {
          time.macs() > 0 ? absl::StrFormat("%.1f", time.gflops()) : "-"});
   }
   PrintTable(rows);
+}
+
+// Empty for a signature that the model lacks, which a run then reports.
+absl::StatusOr<std::vector<client::Tensor>> SampleInputs(
+    const Graph& graph, const std::string& signature, const Limits& limits) {
+  std::vector<client::Tensor> inputs;
+  const auto entry =
+      std::ranges::find(graph.entry_points, signature, &EntryPoint::name);
+  if (entry == graph.entry_points.end()) return inputs;
+  ASSIGN_OR_RETURN(std::vector<SeededInput> seeded,
+                   SeedInputs(graph, *entry, StatedShapes(graph, *entry),
+                              Seeding::kLikely, limits));
+  for (auto& [value, recipe] : seeded) {
+    inputs.push_back({.name = entry->inputs[inputs.size()].name,
+                      .dtype = TypeName(value.dtype),
+                      .shape = value.dims,
+                      .data = std::move(value.bytes)});
+  }
+  return inputs;
 }
 
 // The time depends on shapes, of which an ONNX file gives no example.

@@ -22,6 +22,11 @@ struct ValidateFlags {
   std::vector<std::string> files;
   std::vector<std::string> targets;
   bool check_weights = false;
+  bool trial = false;
+  // The rest are for the trial, and as in RequestFlags.
+  std::vector<std::string> inputs;
+  std::string signature;
+  int trial_seconds = 0;
 };
 
 struct RequestFlags {

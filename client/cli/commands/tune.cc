@@ -30,6 +30,7 @@ absl::Status TuneDevice(const opencl::DeviceDescription& device) {
 Outcome TuneCommand(const std::string& device_id) {
   bool found = false;
   for (const opencl::DeviceDescription& device : opencl::DiscoverDevices()) {
+    if (!device.info.problem.empty()) continue;
     if (!device_id.empty() && device.info.id != device_id) continue;
     found = true;
     if (const absl::Status tuned = TuneDevice(device); !tuned.ok()) {

@@ -1,10 +1,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "backends/trial/trial_report.h"
 #include "base/status_macros.h"
 #include "base/text.h"
 #include "client/cli/commands/commands.h"
 #include "client/cli/commands/common.h"
+#include "client/cli/io/files.h"
 #include "validator/report/render_report.h"
 #include "validator/targets/target.h"
 
@@ -19,12 +21,16 @@ absl::StatusOr<v1::ValidateOptions> OptionsOf(const ValidateFlags& flags) {
     if (!target.ok()) return AsFailure(target.status());
     options.add_targets(text);
   }
+  if (flags.trial) {
+    options.mutable_trial()->set_signature(ToUtf8(flags.signature));
+    options.mutable_trial()->set_seconds(flags.trial_seconds);
+  }
   return options;
 }
 
 ExitStatus VerdictOf(const v1::Report& report) {
   const bool accepted =
-      report.valid() &&
+      report.valid() && PassesTrials(report) &&
       std::ranges::all_of(report.targets(), &v1::TargetVerdict::met);
   return accepted ? ExitStatus::kSuccess : ExitStatus::kRefused;
 }
@@ -33,11 +39,13 @@ ExitStatus VerdictOf(const v1::Report& report) {
 
 Outcome ValidateCommand(const ValidateFlags& flags, const CommonFlags& common) {
   ASSIGN_OR_RETURN(const v1::ValidateOptions options, OptionsOf(flags));
+  ASSIGN_OR_RETURN(const std::vector<client::Tensor> inputs,
+                   ReadInputs(flags.inputs));
   const std::unique_ptr<Engine> engine = MakeEngine(common);
   ExitStatus worst = ExitStatus::kSuccess;
   const char* separator = "";
   for (const std::string& path : flags.files) {
-    absl::StatusOr<v1::Report> report = engine->Validate(path, options);
+    absl::StatusOr<v1::Report> report = engine->Validate(path, options, inputs);
     // The other files would fare no better.
     if (absl::IsUnavailable(report.status())) return report.status();
     if (!report.ok()) {

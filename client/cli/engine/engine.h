@@ -2,6 +2,7 @@
 #define ASSAY_CLIENT_CLI_ENGINE_ENGINE_H_
 
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -16,8 +17,10 @@ class Engine {
  public:
   virtual ~Engine() = default;
 
+  // `inputs` are for the trial, if `options` ask for one.
   virtual absl::StatusOr<v1::Report> Validate(
-      const std::string& path, const v1::ValidateOptions& options) = 0;
+      const std::string& path, const v1::ValidateOptions& options,
+      std::span<const client::Tensor> inputs) = 0;
 
   // `model` is a file or, on a server, also a stored "NAME[:VERSION]". The
   // refusal of an invalid model carries its report: see client::ReportOf().

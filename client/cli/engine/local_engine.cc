@@ -2,6 +2,8 @@
 
 #include "backends/catalog.h"
 #include "backends/pool/wire.h"
+#include "backends/trial/trial.h"
+#include "backends/trial/trial_report.h"
 #include "base/status_macros.h"
 #include "client/cli/engine/engine.h"
 #include "client/cli/engine/local_run.h"
@@ -17,11 +19,15 @@ class LocalEngine final : public Engine {
       : limits_(limits), threads_(threads) {}
 
   absl::StatusOr<v1::Report> Validate(
-      const std::string& path, const v1::ValidateOptions& options) override {
+      const std::string& path, const v1::ValidateOptions& options,
+      std::span<const client::Tensor> inputs) override {
     ASSIGN_OR_RETURN(const ValidateOptions parsed,
                      ToValidateOptions(options, limits_));
     ASSIGN_OR_RETURN(const ModelFiles files, OpenModel(path, limits_));
-    return Assess(files, parsed).report;
+    Validation validation = Assess(files, parsed);
+    if (options.has_trial() && validation.model != nullptr)
+      RETURN_IF_ERROR(RunTrials(options.trial(), inputs, validation));
+    return std::move(validation.report);
   }
 
   absl::StatusOr<client::RunResult> Run(
@@ -46,6 +52,23 @@ class LocalEngine final : public Engine {
   }
 
  private:
+  absl::Status RunTrials(v1::TrialOptions options,
+                         std::span<const client::Tensor> inputs,
+                         Validation& validation) const {
+    client::SetInputs(inputs, options);
+    std::string data;
+    for (const client::Tensor& input : inputs) data += input.data;
+    ASSIGN_OR_RETURN(const Request supplied, ToRequest(options, AsBytes(data)));
+    ASSIGN_OR_RETURN(Trial trial, Trial::Prepare(*validation.model, supplied,
+                                                 options.seconds(), limits_));
+    return AddTrials(
+        assay::ListDevices(),
+        [&](BackendKind backend, const DeviceInfo& device) {
+          return trial.Run(OpenBackends(backend, device.index));
+        },
+        validation.report);
+  }
+
   Limits limits_;
   int threads_;
 };

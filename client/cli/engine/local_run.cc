@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "absl/strings/str_format.h"
 #include "backends/catalog.h"
 #include "backends/pool/refusal.h"
 #include "backends/pool/wire.h"
@@ -10,6 +9,7 @@
 #include "base/status_macros.h"
 #include "client/cli/io/files.h"
 #include "client/library/messages.h"
+#include "validator/passes/request_checks.h"
 
 namespace assay::cli {
 
@@ -29,11 +29,7 @@ absl::StatusOr<LocalRun> LocalRun::Prepare(
     const ByteSpan bytes = AsBytes(input.data);
     run.input_data_.insert(run.input_data_.end(), bytes.begin(), bytes.end());
   }
-  if (std::ssize(run.input_data_) > limits.max_request_bytes) {
-    return absl::ResourceExhaustedError(absl::StrFormat(
-        "the inputs take %d bytes, past %s", run.input_data_.size(),
-        DescribeLimit(limits, &Limits::max_request_bytes)));
-  }
+  RETURN_IF_ERROR(CheckInputBytes(std::ssize(run.input_data_), limits));
   ASSIGN_OR_RETURN(run.request_,
                    ToRequest(client::OptionsOf(request), run.input_data_));
   ASSIGN_OR_RETURN(BackendChain backends, OpenBackends(request.backend));

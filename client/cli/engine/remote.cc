@@ -22,8 +22,13 @@ class RemoteEngine final : public Engine {
   explicit RemoteEngine(const std::string& address) : client_(address) {}
 
   absl::StatusOr<v1::Report> Validate(
-      const std::string& path, const v1::ValidateOptions& options) override {
+      const std::string& path, const v1::ValidateOptions& options,
+      std::span<const client::Tensor> inputs) override {
     ASSIGN_OR_RETURN(const ModelFiles files, OpenModel(path));
+    if (options.has_trial()) {
+      return client_.Trial(ForUpload(files), inputs, options,
+                           ProgressBar().Attach());
+    }
     return client_.Validate(ForUpload(files), options, ProgressBar().Attach());
   }
 

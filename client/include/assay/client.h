@@ -67,6 +67,13 @@ class Client {
                                       const v1::ValidateOptions& options = {},
                                       const CallOptions& call = {}) const;
 
+  // Validate() with a trial run, on `inputs` and on seeded values for the rest.
+  // Replaces the inputs in `options.trial()`.
+  absl::StatusOr<v1::Report> Trial(std::span<const File> files,
+                                   std::span<const Tensor> inputs,
+                                   const v1::ValidateOptions& options = {},
+                                   const CallOptions& call = {}) const;
+
   // Stores the next version of `name`. An invalid model is INVALID_ARGUMENT:
   // see ReportOf().
   absl::StatusOr<v1::UploadResponse> Upload(const std::string& name,

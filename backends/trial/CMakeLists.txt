@@ -1,0 +1,1 @@
+assay_library(assay_trial SOURCES *.cc DEPS assay_backends)

@@ -1,0 +1,1 @@
+assay_test(trial_test SOURCES *.cc DEPS assay_trial)
