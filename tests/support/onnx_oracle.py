@@ -22,4 +22,4 @@ def assert_matches_ort(model, inputs, steps=0, tolerance=1e-5, backend="referenc
     """Assay accepts the model, runs it, and gives each output that ONNX Runtime does."""
     wanted = ort_run(model, inputs)
     for got, want in zip(assay_cli.run(model, inputs, backend=backend), wanted, strict=True):
-        assert_close(got.astype(str) if want.dtype == object else got, want, steps, tolerance)
+        assert_close(got, want, steps, tolerance)
