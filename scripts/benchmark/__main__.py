@@ -50,6 +50,15 @@ def is_runnable(case: Case, assay: Path) -> bool:
     return any(verdict["runnable"] for verdict in verdicts)
 
 
+def peer_runs(case: Case, batch: int) -> bool:
+    """Some files leave the batch open, and yet fit only 1."""
+    try:
+        PEERS[case.format](case.model, case.inputs(batch), 1).outputs()
+    except RuntimeError:
+        return False
+    return True
+
+
 def configurations(case: Case, options: argparse.Namespace) -> Iterator[tuple[int, int]]:
     """The threads and batches to time a case on."""
     inputs = case.inputs()
@@ -57,7 +66,8 @@ def configurations(case: Case, options: argparse.Namespace) -> Iterator[tuple[in
     if min(peer.micros(LEAST_RUNS, cpu_time=True)) < options.floor:
         return iter(())
     is_open = peer.takes_batches and all(len(array) == 1 for array in inputs)
-    return product(options.threads, [batch for batch in options.batches if batch == 1 or is_open])
+    batches = [b for b in options.batches if b == 1 or (is_open and peer_runs(case, b))]
+    return product(options.threads, batches)
 
 
 def describe_processor(assay: Path) -> str:
