@@ -49,7 +49,9 @@ TEST(DimTest, ProvesADifferenceJustWhenNoExtentFits) {
           << coefficient << " " << constant;
     }
   }
-  EXPECT_FALSE(ProvablyDiffer(kN * 2, kN * 3));
+  // These fit only where both are empty.
+  EXPECT_TRUE(ProvablyDiffer(kN * 2, kN * 3));
+  EXPECT_FALSE(ProvablyDiffer(kN * 2, Dim::Symbol(1) * 3));
   EXPECT_FALSE(ProvablyDiffer(Dim(), 3));
 }
 

@@ -85,7 +85,7 @@ absl::StatusOr<Dims> ExtentsFromScales(OpContext& op, Dims extents) {
 
 absl::StatusOr<Dims> ExtentsFromSizes(OpContext& op, Dims extents) {
   const auto& options = op.attrs<ResampleAttributes>();
-  ASSIGN_OR_RETURN(const Dims sizes, op.SymbolicIntegers(resample::kSizes));
+  ASSIGN_OR_RETURN(Dims sizes, op.SymbolicIntegers(resample::kSizes));
   RETURN_IF_ERROR(CheckAtLeast(op, resample::kSizes, sizes, 0));
   for (size_t i = 0; i < sizes.size(); ++i) {
     if (!extents[i].is_constant() || !sizes[i].is_constant() ||
