@@ -99,11 +99,12 @@ OperatorFacts CheckOperators(Graph& graph, const InputSymbols& symbols,
         CheckOnStatedShapes(graph, facts.any_request, limits, findings);
     return facts;
   }
-  facts.stated_request = TryCommonSizes(graph, limits, findings);
+
   SpellOutputs(symbols.has_shared_names()
                    ? InferByNames(graph, symbols, limits, findings)[0].shapes
                    : facts.any_request[0].shapes,
                symbols, graph.entry_points[0].outputs);
+  facts.stated_request = TryCommonSizes(graph, limits, findings);
   return facts;
 }
 

@@ -5,8 +5,7 @@ import pytest
 
 from tests.support import assay_cli
 from tests.support.onnx_builder import Open, single_node
-from tests.support.onnx_oracle import assert_matches_ort, ort_run
-from tests.support.oracle import assert_close
+from tests.support.onnx_oracle import assert_matches_ort
 from tests.support.rule_cases import triggers
 
 TOKENS = np.random.default_rng(1).integers(0, 4, (3, 30))
@@ -53,8 +52,7 @@ def test_vectorizer(case):
     ],
 )
 def test_strings(case):
-    for got, want in zip(assay_cli.run(*case), ort_run(*case), strict=True):
-        assert_close(got.astype(str) if want.dtype == object else got, want)
+    assert_matches_ort(*case)
 
 
 @pytest.mark.parametrize("words, kept", [(["the", "The", "a"], ["The"]), ([["a", "the"]], [[""]])])
