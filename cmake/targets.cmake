@@ -13,7 +13,7 @@ add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/common.pch
 add_custom_target(assay_common_headers DEPENDS ${PROJECT_BINARY_DIR}/common.pch)
 
 # assay_library(NAME SOURCES glob... [DEPS target...] [NO_COMMON_HEADERS])
-# The last is for a library whose dependencies change the compiler's flags.
+# The last is for a library that is compiled with other flags, such as its dependencies' -pthread.
 function(assay_library name)
   cmake_parse_arguments(ARG "NO_COMMON_HEADERS" "" "SOURCES;DEPS" ${ARGN})
   file(GLOB sources CONFIGURE_DEPENDS ${ARG_SOURCES})

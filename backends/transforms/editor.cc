@@ -247,13 +247,14 @@ TensorId Editor::Add(Node helper) {
   return result;
 }
 
-TensorId Editor::AddOnce(std::string key, absl::FunctionRef<TensorId()> add) {
+TensorId Editor::AddOnce(const std::string& key,
+                         absl::FunctionRef<TensorId()> add) {
   if (const auto found = added_.find(key); found != added_.end()) {
     const int32_t producer = states_[found->second].producer;
     if (producer < 0 || !nodes_[producer].dropped) return found->second;
   }
   const TensorId result = add();
-  added_[std::move(key)] = result;
+  added_[key] = result;
   return result;
 }
 

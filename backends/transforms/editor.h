@@ -77,7 +77,7 @@ class Editor {
   TensorId Add(Node helper);
   // The result of an earlier Add() under the same `key`, if it is still there.
   // Otherwise that of `add`.
-  TensorId AddOnce(std::string key, absl::FunctionRef<TensorId()> add);
+  TensorId AddOnce(const std::string& key, absl::FunctionRef<TensorId()> add);
   // Appends `node` to do the work of the node in hand, whose outputs it takes
   // unless it has its own. Returns false, and does nothing, if it would not run
   // on one of the backends up to `worst_placement`.
