@@ -87,7 +87,7 @@ class PointTaps {
   void FindAlongAxis(double position, int64_t extent) {
     axis_taps_.clear();
     if (options_.filter == GridAttributes::kNearest)
-      return Add(static_cast<int64_t>(std::nearbyint(position)), 1, extent);
+      return Add(static_cast<int64_t>(std::nearbyint(position)), 1.0, extent);
     const bool cubic = options_.filter == GridAttributes::kCubic;
     const int64_t radius = cubic ? 2 : 1;
     const auto below = static_cast<int64_t>(std::floor(position));

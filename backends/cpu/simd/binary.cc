@@ -207,7 +207,8 @@ HWY_INLINE void CombineStored(DataType type, reference::QuantizedResult result,
     });
   };
   if (type == DataType::kInt16) return run(int16_t());
-  type == DataType::kInt8 ? run(int8_t()) : run(uint8_t());
+  if (type == DataType::kInt8) return run(int8_t());
+  run(uint8_t());
 }
 
 void CombineSums(DataType type, const reference::QuantizedSum& sum,

@@ -50,6 +50,7 @@ ElementLoop LoopOf(Function /*function*/) {
 template <class Use>
 ElementLoop WithElement(DataType type, const Use& use) {
   switch (type) {
+      // NOLINTNEXTLINE(bugprone-branch-clone): the types differ.
     case DataType::kBool:
     case DataType::kUint8:
       return use(uint8_t());
