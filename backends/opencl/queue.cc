@@ -56,7 +56,7 @@ absl::Status Queue::Download(const DeviceBuffer& from, size_t offset,
 }
 
 absl::Status Queue::Finish() {
-  const absl::Status fault = faults_.Collect(queue_.get());
+  absl::Status fault = faults_.Collect(queue_.get());
   RETURN_IF_ERROR(CL_CALL(clFinish, queue_.get()));
   staged_ = 0;
   return fault;

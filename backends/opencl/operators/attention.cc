@@ -141,9 +141,8 @@ class Attention {
 absl::StatusOr<Heads> Attention::AddHistory(const Operands& operands, int input,
                                             int past, int present,
                                             Plan& plan) const {
-  const Heads fresh =
-      Heads::Of(inputs_[input], operands.input(input).dims,
-                operands.attrs<AttentionAttributes>().key_heads);
+  Heads fresh = Heads::Of(inputs_[input], operands.input(input).dims,
+                          operands.attrs<AttentionAttributes>().key_heads);
   const bool is_output = present < operands.output_count();
   if (!operands.has_input(past) && !is_output) return fresh;
 

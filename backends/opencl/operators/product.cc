@@ -60,7 +60,7 @@ absl::StatusOr<cl_program> BuildTiles(Device& device,
                                   "-DITEM_COLUMNS=%d",
                                   defines, tile.rows, tile.columns, tile.depth,
                                   tile.item_rows, tile.item_columns)));
-    const absl::Status runs =
+    absl::Status runs =
         device.NewKernel(program, "multiply_tiles", tile.items()).status();
     if (runs.ok()) return program;
     if (tile.items() == 1) return runs;
