@@ -36,6 +36,20 @@ bool SpinUntil(const Predicate& ready) {
   return true;
 }
 
+// The scheduler tends to wake a thread on its waker's core, and is slow to part
+// two that take turns there. Leaving that core out for a moment moves this
+// thread.
+void LeaveCore(int core) {
+  cpu_set_t allowed;
+  if (sched_getcpu() != core ||
+      sched_getaffinity(0, sizeof(allowed), &allowed) != 0)
+    return;
+  cpu_set_t others = allowed;
+  CPU_CLR(core, &others);
+  if (sched_setaffinity(0, sizeof(others), &others) == 0)
+    sched_setaffinity(0, sizeof(allowed), &allowed);
+}
+
 }  // namespace
 
 int AvailableCores() {
@@ -69,6 +83,7 @@ class ThreadPool::Workers {
   void Run(int64_t count, Task task) {
     task_ = &task;
     unfinished_ = count;
+    callers_core_.store(sched_getcpu(), std::memory_order_relaxed);
     const auto size = static_cast<int64_t>(shares_.size());
     for (int64_t thread = 0; thread < size; ++thread) {
       Share& share = shares_[thread];
@@ -105,6 +120,7 @@ class ThreadPool::Workers {
       }
       seen = generation_;
       if (stopping_) return;
+      LeaveCore(callers_core_.load(std::memory_order_relaxed));
       Drain(thread);
     }
   }
@@ -125,6 +141,7 @@ class ThreadPool::Workers {
   std::vector<std::thread> threads_;
   const Task* task_ = nullptr;
   std::atomic<bool> stopping_ = false;
+  std::atomic<int> callers_core_ = 0;
   // Wraps around.
   alignas(kCacheLine) std::atomic<int> generation_ = 0;
   alignas(kCacheLine) std::atomic<int64_t> unfinished_ = 0;
