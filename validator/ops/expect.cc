@@ -22,17 +22,18 @@ absl::Status ExpectShape(const OpContext& op, int input, const Shape& needed,
                op.Name(input), op.shape(input), needed, meaning);
 }
 
-absl::Status ExpectBroadcastsTo(const OpContext& op, int input,
-                                const Dims& target, const char* meaning) {
-  if (!op.has_input(input)) return absl::OkStatus();
-  const Dims& dims = op.shape(input).dims();
+bool MayBroadcastTo(const Dims& dims, const Dims& target) {
   const auto may_fit = [](Dim own, Dim needed) {
     return !ProvablyDiffer(own, 1) || !ProvablyDiffer(own, needed);
   };
-  if (dims.size() <= target.size() &&
-      std::equal(dims.rbegin(), dims.rend(), target.rbegin(), may_fit)) {
+  return dims.size() <= target.size() &&
+         std::equal(dims.rbegin(), dims.rend(), target.rbegin(), may_fit);
+}
+
+absl::Status ExpectBroadcastsTo(const OpContext& op, int input,
+                                const Dims& target, const char* meaning) {
+  if (!op.has_input(input) || MayBroadcastTo(op.shape(input).dims(), target))
     return absl::OkStatus();
-  }
   return op.Fail("%s has shape %s but must broadcast to shape %s, which is %s",
                  op.Name(input), op.shape(input), Shape(target), meaning);
 }

@@ -19,6 +19,9 @@ absl::Status ExpectType(const OpContext& op, int input, TypeSet allowed,
 absl::Status ExpectShape(const OpContext& op, int input, const Shape& needed,
                          const char* meaning, std::optional<Rule> rule = {});
 
+// Each extent can be 1 or that of `target`, counted from the last.
+bool MayBroadcastTo(const Dims& dims, const Dims& target);
+
 // The operand broadcasts to `target` without making it larger.
 absl::Status ExpectBroadcastsTo(const OpContext& op, int input,
                                 const Dims& target, const char* meaning);

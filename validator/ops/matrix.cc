@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "validator/ops/common.h"
+#include "validator/ops/expect.h"
 #include "validator/ops/families.h"
 #include "validator/ops/weighted_layer.h"
 
@@ -125,17 +126,10 @@ absl::Status InferMatMul(OpContext& op) {
   return op.SetOutput(0, op.output().dtype, std::move(output));
 }
 
-// Each extent of the addend is 1 or the product's.
 absl::Status CheckAddend(const OpContext& op, const Dims& product) {
-  if (!op.has_input(kLayerBias)) return absl::OkStatus();
-  const Dims& addend = op.shape(kLayerBias).dims();
-  bool fits = addend.size() <= product.size();
-  for (int back = 1; fits && back <= std::ssize(addend); ++back) {
-    const Dim extent = addend.end()[-back];
-    fits = !ProvablyDiffer(extent, 1) ||
-           !ProvablyDiffer(extent, product.end()[-back]);
-  }
-  if (fits) return absl::OkStatus();
+  if (!op.has_input(kLayerBias) ||
+      MayBroadcastTo(op.shape(kLayerBias).dims(), product))
+    return absl::OkStatus();
   return Fault(Rule::kBias,
                "%s has shape %s, which does not broadcast to %s, the shape of "
                "the product of %s and %s",
