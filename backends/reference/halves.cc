@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "backends/reference/families.h"
+#include "backends/reference/temporary_memory.h"
 #include "backends/reference/wide_values.h"
 
 namespace assay::reference {
@@ -29,16 +30,10 @@ class WideContext final : public KernelContext {
   absl::Status Widen(TensorView& view) {
     if (!IsHalf(view)) return absl::OkStatus();
     view.dtype = DataType::kFloat32;
-    // As ChargeTemporary(), but apart from it, since the kernel's own
-    // temporaries live beside these.
-    struct Peak {
-      int64_t bytes = 0;
-    };
+    // The kernel's own temporaries live beside these.
+    static constexpr char kAccount = 0;
     wide_.bytes += static_cast<int64_t>(view.byte_size());
-    if (Peak& peak = State<Peak>(0); wide_.bytes > peak.bytes) {
-      RETURN_IF_ERROR(Charge(wide_.bytes - peak.bytes));
-      peak.bytes = wide_.bytes;
-    }
+    RETURN_IF_ERROR(ChargePeak(narrow_, &kAccount, wide_.bytes));
     // One more, so that an empty tensor has an address too.
     view.data = reinterpret_cast<std::byte*>(
         wide_.buffers.emplace_back(view.count() + 1).data());

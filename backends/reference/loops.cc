@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "backends/reference/families.h"
+#include "backends/reference/temporary_memory.h"
 #include "validator/ir/attributes/control_flow.h"
 
 namespace assay::reference {
@@ -14,18 +15,13 @@ namespace {
 // takes more.
 class LoopMemory {
  public:
-  explicit LoopMemory(KernelContext& context)
-      : context_(context),
-        peak_(context.State<Peak>(
-            reinterpret_cast<intptr_t>(&context.node().node()))) {}
+  explicit LoopMemory(KernelContext& context) : context_(context) {}
 
   absl::Status Resize(std::vector<std::byte>& buffer, size_t size) {
     if (size >= buffer.capacity()) {
       const size_t capacity = std::max(size + 1, 2 * buffer.capacity());
       used_ += static_cast<int64_t>(capacity - buffer.capacity());
-      RETURN_IF_ERROR(
-          context_.Charge(std::max<int64_t>(used_ - peak_.bytes, 0)));
-      peak_.bytes = std::max(peak_.bytes, used_);
+      RETURN_IF_ERROR(ChargePeak(context_, &context_.node().node(), used_));
       buffer.reserve(capacity);
     }
     buffer.resize(size);
@@ -33,12 +29,7 @@ class LoopMemory {
   }
 
  private:
-  struct Peak {
-    int64_t bytes = 0;
-  };
-
   KernelContext& context_;
-  Peak& peak_;
   int64_t used_ = 0;
 };
 
