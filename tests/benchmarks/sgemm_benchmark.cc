@@ -162,7 +162,7 @@ class Benchmark {
 
 absl::Status Main(std::span<char*> arguments) {
   constexpr int kLargestSize = 16384;
-  const absl::Status usage =
+  absl::Status usage =
       absl::InvalidArgumentError("usage: sgemm_benchmark DEVICE_INDEX SIZE...");
   const std::vector<DeviceDescription> devices = DiscoverDevices();
   size_t index = 0;
