@@ -9,6 +9,7 @@
 #include "validator/passes/passes.h"
 #include "validator/passes/variables.h"
 #include "validator/report/report_builder.h"
+#include "validator/report/rule_set.h"
 #include "validator/targets/check_targets.h"
 
 namespace assay {
@@ -61,6 +62,8 @@ class ValidationPipeline {
   }
 
   void DescribeRequest() {
+    report_.set_rule_set(kRuleSet);
+
     for (const ModelFile& file : files_)
       report_.set_size_bytes(report_.size_bytes() +
                              std::ssize(file.contents.bytes()));

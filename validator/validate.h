@@ -16,6 +16,8 @@ struct ValidateOptions {
   std::vector<Target> targets;
   // Also look for NaN and infinite weights, which reads them all.
   bool check_weights = false;
+  // Also fill in the report's `graphs`.
+  bool outline_graphs = false;
 };
 
 struct Validation {

@@ -194,6 +194,16 @@
   X(kRequestUnspecified, "request/unspecified")      \
   X(kRequestLength, "request/length")                \
   X(kRequestTiming, "request/timing")                \
+  X(kRequestPool, "request/pool")                    \
+  X(kRequestRange, "request/range")                  \
+  X(kRequestOverlap, "request/overlap")              \
+  /* What a policy asks. */                          \
+  X(kPolicySize, "policy/size")                      \
+  X(kPolicyMemory, "policy/memory")                  \
+  X(kPolicyMacs, "policy/macs")                      \
+  X(kPolicyOperator, "policy/operator")              \
+  X(kPolicyBackend, "policy/backend")                \
+  X(kPolicyTrial, "policy/trial")                    \
   /* Trial runs and devices. */                      \
   X(kTrialRun, "trial/run")                          \
   X(kTrialNonFinite, "trial/non-finite")             \
