@@ -34,6 +34,8 @@ add_subdirectory(base)
 add_subdirectory(proto)
 add_subdirectory(validator)
 add_subdirectory(backends)
+add_subdirectory(registry)
+add_subdirectory(remote)
 add_subdirectory(server)
 add_subdirectory(client)
 

@@ -10,10 +10,11 @@ target_compile_features(assay_client PUBLIC cxx_std_20)
 set_target_properties(assay_client PROPERTIES EXPORT_NAME client)
 
 assay_library(assay_commands NO_COMMON_HEADERS
-  SOURCES cli/commands/*.cc cli/engine/*.cc cli/io/*.cc
-  DEPS assay_backends assay_cli_proto assay_client assay_pool)
+  SOURCES cli/batch/*.cc cli/commands/*.cc cli/engine/*.cc cli/io/*.cc
+  DEPS assay_backends assay_cli_proto assay_client assay_pool assay_registry assay_remote)
 
-add_executable(assay cli/main.cc)
+file(GLOB grammar CONFIGURE_DEPENDS cli/grammar/*.cc)
+add_executable(assay cli/main.cc ${grammar})
 target_compile_definitions(assay PRIVATE ASSAY_VERSION="${PROJECT_VERSION}")
 # Optimizing CLI11 triples the time to compile, to speed up what runs once.
 target_compile_options(assay PRIVATE -O0)

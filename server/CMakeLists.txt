@@ -1,18 +1,21 @@
-find_package(OpenSSL REQUIRED)
+find_package(OpenSSL REQUIRED GLOBAL)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 
 add_compile_definitions(ASSAY_VERSION="${PROJECT_VERSION}")
 
-assay_library(assay_store SOURCES store/*.cc DEPS assay_validator assay_store_proto OpenSSL::Crypto)
+add_subdirectory(store)
 
-# All but the transports, and so without gRPC.
+# All but the protocols, and so without gRPC.
 assay_library(assay_engine
-  SOURCES admission.cc engine.cc json.cc log.cc metrics.cc paging.cc oip/*.cc
-  DEPS assay_pool assay_store assay_inference_proto absl::time PkgConfig::prometheus)
+  SOURCES ad*.cc call.cc engine.cc json.cc judge.cc listener.cc log.cc metrics*.cc paging.cc
+          pool_events.cc quota.cc report_cache.cc access/*.cc metrics/*.cc
+  DEPS assay_pool assay_registry assay_store absl::time PkgConfig::prometheus)
+
+add_subdirectory(oip)
+add_subdirectory(http)
 
 assay_library(assay_server NO_COMMON_HEADERS
-  SOURCES address.cc serve.cc grpc/*.cc http/*.cc
-  DEPS assay_engine assay_rpc_status_proto assay_service_proto_grpc assay_inference_proto_grpc
-       gRPC::grpc++_reflection PkgConfig::httplib)
+  SOURCES serve.cc grpc/*.cc
+  DEPS assay_http assay_rpc_status_proto assay_service_proto_grpc assay_inference_proto_grpc
+       gRPC::grpc++_reflection)

@@ -1,11 +1,17 @@
 #include "server/address.h"
 
+#include <netdb.h>
+#include <netinet/in.h>
+
+#include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <limits>
 
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_format.h"
+#include "base/status_macros.h"
 #include "base/text.h"
 
 namespace assay {
@@ -26,6 +32,40 @@ absl::StatusOr<Address> Address::Parse(const char* flag,
                         flag, Quote(text)));
   }
   return address;
+}
+
+absl::StatusOr<std::vector<sockaddr_storage>> Address::Resolve() const {
+  const addrinfo wanted = {.ai_flags = AI_PASSIVE, .ai_socktype = SOCK_STREAM};
+  const bool is_wildcard = host == "0.0.0.0" || host == "::";
+  addrinfo* first = nullptr;
+  if (getaddrinfo(is_wildcard ? nullptr : host.c_str(), "0", &wanted, &first) !=
+      0)
+    return CannotListen();
+  std::vector<sockaddr_storage> places;
+  for (const addrinfo* entry = first; entry != nullptr;
+       entry = entry->ai_next) {
+    sockaddr_storage place = {};
+    std::memcpy(&place, entry->ai_addr, entry->ai_addrlen);
+    const auto is_same = [&](const sockaddr_storage& other) {
+      return std::memcmp(&other, entry->ai_addr, entry->ai_addrlen) == 0;
+    };
+    if (std::ranges::none_of(places, is_same)) places.push_back(place);
+  }
+  freeaddrinfo(first);
+  return places;
+}
+
+absl::StatusOr<bool> Address::IsLoopback() const {
+  ASSIGN_OR_RETURN(const std::vector<sockaddr_storage> places, Resolve());
+  return std::ranges::all_of(places, [](const sockaddr_storage& place) {
+    if (place.ss_family == AF_INET6) {
+      return IN6_IS_ADDR_LOOPBACK(
+                 &reinterpret_cast<const sockaddr_in6&>(place).sin6_addr) != 0;
+    }
+    return ntohl(reinterpret_cast<const sockaddr_in&>(place).sin_addr.s_addr) >>
+               IN_CLASSA_NSHIFT ==
+           IN_LOOPBACKNET;
+  });
 }
 
 std::string Address::ToString() const {

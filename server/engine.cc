@@ -5,59 +5,18 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "backends/catalog.h"
 #include "backends/pool/refusal.h"
-#include "backends/pool/single_task.h"
 #include "base/status_macros.h"
+#include "base/text.h"
 #include "server/log.h"
 #include "server/paging.h"
-#include "server/store/digest.h"
+#include "server/pool_events.h"
 
 namespace assay {
 namespace {
-
-std::string IdOf(const std::string& name, int64_t version) {
-  return absl::StrCat(name, "/", version);
-}
-
-// A driver that crashes or hangs must not keep the CPU from serving.
-std::vector<DeviceInfo> FindDevices(const WorkerObserver& observer) {
-  absl::StatusOr<std::vector<DeviceInfo>> devices = DiscoverDevices(observer);
-  if (!devices.ok()) {
-    Log(LogLevel::kWarning, "device_discovery_failed",
-        {{"error", devices.status().ToString()}});
-    return {PlainCpuDevice()};
-  }
-  for (const DeviceInfo& device : *devices) {
-    if (device.problem.empty()) continue;
-    Log(LogLevel::kWarning, "device_rejected",
-        {{"device", device.id}, {"error", device.problem}});
-  }
-  return *std::move(devices);
-}
-
-void LogHealth(const DeviceInfo& device, const absl::Status& health) {
-  if (health.ok()) {
-    Log(LogLevel::kInfo, "device_restored", {{"device", device.id}});
-  } else {
-    Log(LogLevel::kError, "device_failed",
-        {{"device", device.id}, {"error", std::string(health.message())}});
-  }
-}
-
-// Changes with anything but the model that a report may depend on.
-std::string ReportContext(const std::vector<DeviceInfo>& devices,
-                          const Limits& limits) {
-  std::string context = ASSAY_VERSION;
-  for (const DeviceInfo& device : devices) {
-    absl::StrAppend(&context, "\n", device.id, " ", device.name, " ",
-                    device.details, device.problem);
-  }
-  for (const LimitInfo& limit : AllLimits()) {
-    absl::StrAppend(&context, "\n", limits.*limit.field);
-  }
-  return DigestOf(context);
-}
 
 absl::Status CheckReference(const std::string& name, int64_t version) {
   if (name.empty()) {
@@ -70,32 +29,52 @@ absl::Status CheckReference(const std::string& name, int64_t version) {
   return absl::OkStatus();
 }
 
+absl::Status NotReady(const v1::ModelInfo& model, absl::string_view reason) {
+  return absl::FailedPreconditionError(
+      absl::StrFormat("version %d of the model %s is not ready: %s",
+                      model.version(), Quote(model.name()), reason));
+}
+
+// Whether a failure to get a report lies with the model's files.
+bool IsLasting(const absl::Status& status) {
+  return absl::IsDataLoss(status) || absl::IsFailedPrecondition(status) ||
+         absl::IsInvalidArgument(status) || absl::IsPermissionDenied(status);
+}
+
 }  // namespace
 
-Engine::Engine(std::unique_ptr<ModelStore> store, const Limits& limits)
+Engine::Engine(std::unique_ptr<ModelStore> store, const Limits& limits,
+               const Access& access)
     : limits_(limits),
+      access_(access),
       store_(std::move(store)),
-      pool_(FindDevices(Observer()), limits, Observer(), LogHealth),
-      report_context_(ReportContext(pool_.devices(), limits)) {}
+      is_repository_(!store_->CheckWritable().ok()),
+      uploads_("uploads", limits, &Limits::max_concurrent_uploads),
+      pending_bytes_("bytes of requests", limits, &Limits::max_pending_bytes),
+      pool_(StartObservedPool(limits, metrics_)),
+      judge_(pool_, *store_, metrics_, limits) {}
 
-StagedModel Engine::Stage() const {
-  return {store_->scratch_folder(), limits_};
+absl::Status Engine::CheckUpload(const std::string& name) const {
+  RETURN_IF_ERROR(store_->CheckWritable());
+  return CheckModelName(name);
+}
+
+absl::StatusOr<IncomingModel> Engine::Stage() {
+  ASSIGN_OR_RETURN(Quota::Lease place, uploads_.Take(1));
+  return IncomingModel{std::move(place), {store_->scratch_folder(), limits_}};
 }
 
 absl::StatusOr<v1::Report> Engine::Validate(const StagedModel& model,
                                             const v1::ValidateOptions& options,
                                             const Caller& caller,
                                             ByteSpan input_data) {
-  ASSIGN_OR_RETURN(v1::Report report,
-                   pool_.Validate(model.source(), options, caller, input_data));
-  metrics_.RecordValidation(report.valid());
-  for (const v1::Trial& trial : report.trials()) metrics_.RecordTrial(trial);
-  return report;
+  return judge_.Validate(model, options, caller, input_data);
 }
 
-absl::StatusOr<v1::UploadResponse> Engine::Upload(const std::string& name,
-                                                  const StagedModel& model,
-                                                  const Caller& caller) {
+absl::StatusOr<v1::UploadResponse> Engine::Upload(
+    const UploadSettings& settings, const StagedModel& model,
+    const Caller& caller) {
+  RETURN_IF_ERROR(CheckUpload(settings.name));
   v1::UploadResponse response;
   v1::Report& report = *response.mutable_report();
   ASSIGN_OR_RETURN(report, Validate(model, {}, caller));
@@ -103,9 +82,11 @@ absl::StatusOr<v1::UploadResponse> Engine::Upload(const std::string& name,
   // A stream that broke off reads like one that ended.
   RETURN_IF_ERROR(caller.Check());
   v1::ModelInfo& stored = *response.mutable_model();
-  ASSIGN_OR_RETURN(stored, store_->Add(name, model, report, report_context_));
+  ASSIGN_OR_RETURN(stored, store_->Add(settings.name, model, report,
+                                       judge_.context(), std::nullopt));
+  SetUnloaded(settings.name, false);
   Log(LogLevel::kInfo, "model_stored",
-      {{"model", name},
+      {{"model", stored.name()},
        {"version", stored.version()},
        {"digest", stored.digest()},
        {"bytes", stored.size_bytes()}});
@@ -113,11 +94,12 @@ absl::StatusOr<v1::UploadResponse> Engine::Upload(const std::string& name,
 }
 
 absl::StatusOr<RunOutput> Engine::Run(const StagedModel& model,
-                                      std::string_view backend,
+                                      const RunSettings& settings,
                                       const Request& request,
                                       const Caller& caller) {
   const ModelSource source = model.source();
-  auto output = RunAndRecord("", source, backend, request, caller);
+  absl::StatusOr<RunOutput> output = metrics_.RecordInference(
+      {}, [&] { return pool_.Run(source, settings, request, caller); });
   pool_.Unload(source.id);
   return output;
 }
@@ -128,35 +110,88 @@ absl::StatusOr<v1::ModelInfo> Engine::Find(const v1::ModelRef& model) const {
 }
 
 absl::StatusOr<RunOutput> Engine::Run(const v1::ModelInfo& model,
-                                      std::string_view backend,
+                                      const RunSettings& settings,
                                       const Request& request,
                                       const Caller& caller) {
-  return RunAndRecord(model.name(), SourceOf(model), backend, request, caller);
+  return metrics_.RecordInference(model, [&]() -> absl::StatusOr<RunOutput> {
+    RETURN_IF_ERROR(CheckServed(model, caller));
+    return pool_.Run(SourceOf(model), settings, request, caller);
+  });
 }
 
-absl::StatusOr<v1::Report> Engine::ReportOn(const v1::ModelInfo& model,
-                                            const Caller& caller) {
-  const ModelSource source = SourceOf(model);
-  if (const std::scoped_lock lock(mutex_); fresh_reports_.contains(source.id)) {
-    return fresh_reports_[source.id];
-  }
-  ASSIGN_OR_RETURN(v1::Manifest manifest, store_->ReadManifest(model));
-  if (manifest.report_context() == report_context_) {
-    return std::move(*manifest.mutable_report());
-  }
-  ASSIGN_OR_RETURN(v1::Report report, pool_.Validate(source, {}, caller));
-  const std::scoped_lock lock(mutex_);
-  return fresh_reports_[source.id] = std::move(report);
+absl::StatusOr<std::shared_ptr<const v1::Report>> Engine::ReportOn(
+    const v1::ModelInfo& model, const Caller& caller) {
+  return judge_.ReportOn(model, SourceOf(model), caller);
 }
 
-absl::StatusOr<bool> Engine::CanRun(const v1::ModelInfo& model,
-                                    const Caller& caller) {
-  ASSIGN_OR_RETURN(const v1::Report report, ReportOn(model, caller));
+absl::Status Engine::CheckServed(const v1::ModelInfo& model,
+                                 const Caller& caller) {
+  if (const std::scoped_lock lock(mutex_); unloaded_.contains(model.name()))
+    return NotReady(model, "it was unloaded");
+  // Any other model was let in by its upload.
+  if (!is_repository_) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const auto report, ReportOn(model, caller));
+  if (report->valid()) return absl::OkStatus();
+  return NotReady(model, RefuseInvalidModel(*report).message());
+}
+
+absl::Status Engine::CheckReady(const v1::ModelInfo& model,
+                                const Caller& caller) {
+  const auto report = ReportOn(model, caller);
+  if (IsLasting(report.status()))
+    return NotReady(model, report.status().message());
+  RETURN_IF_ERROR(report.status());
+  RETURN_IF_ERROR(CheckServed(model, caller));
+  RETURN_IF_ERROR(pool_.CheckQuarantine(SourceOf(model).id));
   ASSIGN_OR_RETURN(const BackendKind backend, ChooseBackend("", devices()));
-  return std::ranges::any_of(
-      report.backends(), [&](const v1::BackendVerdict& verdict) {
-        return verdict.name() == BackendName(backend) && verdict.runnable();
-      });
+  for (const v1::BackendVerdict& verdict : (*report)->backends()) {
+    if (verdict.name() != BackendName(backend)) continue;
+    if (verdict.runnable()) return absl::OkStatus();
+    return NotReady(model, absl::StrJoin(verdict.reasons(), "; "));
+  }
+  return NotReady(model, RefuseInvalidModel(**report).message());
+}
+
+absl::StatusOr<std::vector<ModelState>> Engine::Index(const Caller& caller) {
+  ASSIGN_OR_RETURN(std::vector<v1::ModelInfo> models, VersionsOf(""));
+  std::vector<ModelState> states;
+  for (v1::ModelInfo& model : models) {
+    absl::Status readiness = CheckReady(model, caller);
+    RETURN_IF_ERROR(caller.Check());
+    if (absl::IsNotFound(readiness)) continue;
+    states.push_back({std::move(model), std::move(readiness)});
+  }
+  return states;
+}
+
+absl::Status Engine::Load(const std::string& name, const Caller& caller) {
+  RETURN_IF_ERROR(CheckReference(name, 0));
+  const auto before = VersionsOf(name).value_or(std::vector<v1::ModelInfo>());
+  RETURN_IF_ERROR(store_->Refresh());
+  for (const v1::ModelInfo& old : before) {
+    const absl::StatusOr<v1::ModelInfo> now = store_->Find(name, old.version());
+    if (!now.ok() || now->digest() != old.digest() ||
+        !pool_.CheckQuarantine(SourceOf(old).id).ok()) {
+      Forget(old);
+    }
+  }
+  ASSIGN_OR_RETURN(const v1::ModelInfo model, store_->Find(name, 0));
+  SetUnloaded(name, false);
+  RETURN_IF_ERROR(CheckReady(model, caller));
+  RETURN_IF_ERROR(pool_.Load(SourceOf(model), caller));
+  Log(LogLevel::kInfo, "model_loaded",
+      {{"model", name}, {"version", model.version()}});
+  return absl::OkStatus();
+}
+
+absl::Status Engine::Unload(const std::string& name) {
+  RETURN_IF_ERROR(CheckReference(name, 0));
+  RETURN_IF_ERROR(store_->Find(name, 0).status());
+  ASSIGN_OR_RETURN(const std::vector<v1::ModelInfo> versions, VersionsOf(name));
+  SetUnloaded(name, true);
+  for (const v1::ModelInfo& model : versions) Forget(model);
+  Log(LogLevel::kInfo, "model_unloaded", {{"model", name}});
+  return absl::OkStatus();
 }
 
 absl::StatusOr<std::vector<v1::ModelInfo>> Engine::VersionsOf(
@@ -172,51 +207,39 @@ absl::StatusOr<v1::ListModelsResponse> Engine::List(
 absl::StatusOr<std::vector<int64_t>> Engine::Delete(const std::string& name,
                                                     int64_t version) {
   RETURN_IF_ERROR(CheckReference(name, version));
+  RETURN_IF_ERROR(store_->CheckWritable());
   ASSIGN_OR_RETURN(std::vector<int64_t> versions,
                    store_->Delete(name, version));
+  v1::ModelInfo model;
+  model.set_name(name);
   for (const int64_t deleted : versions) {
     Log(LogLevel::kInfo, "model_deleted",
         {{"model", name}, {"version", deleted}});
-    pool_.Unload(IdOf(name, deleted));
-    const std::scoped_lock lock(mutex_);
-    fresh_reports_.erase(IdOf(name, deleted));
+    model.set_version(deleted);
+    Forget(model);
   }
   return versions;
 }
 
-WorkerObserver Engine::Observer() {
-  return [this](const WorkerEvent& event) {
-    metrics_.RecordWorkerEvent(event.kind);
-    const bool failed = event.kind == WorkerEvent::Kind::kStuck ||
-                        event.kind == WorkerEvent::Kind::kDied;
-    // The other workers last a moment, and matter only when they fail.
-    if (!failed && event.role.task != "run") return;
-    Log(failed ? LogLevel::kWarning : LogLevel::kInfo,
-        absl::StrCat("worker_", WorkerEventName(event.kind)).c_str(),
-        {{"pid", event.pid},
-         {"task", event.role.task},
-         {"model", event.role.model},
-         {"device", event.role.device},
-         {"cause", event.cause}});
-  };
-}
-
 ModelSource Engine::SourceOf(const v1::ModelInfo& model) const {
-  return {IdOf(model.name(), model.version()),
-          [this, &model] { return store_->OpenFiles(model); },
+  std::string id = absl::StrCat(model.name(), "/", model.version());
+  // Only in a repository can a version's files be replaced.
+  if (is_repository_) absl::StrAppend(&id, "@", model.digest());
+  return {std::move(id), [this, &model] { return store_->OpenFiles(model); },
           model.size_bytes()};
 }
 
-absl::StatusOr<RunOutput> Engine::RunAndRecord(const std::string& name,
-                                               const ModelSource& model,
-                                               std::string_view backend,
-                                               const Request& request,
-                                               const Caller& caller) {
-  const Clock::time_point start = Clock::now();
-  absl::StatusOr<RunOutput> output = pool_.Run(model, backend, request, caller);
-  metrics_.RecordInference(name, output.status().code(), Clock::now() - start);
-  if (output.ok()) metrics_.RecordRun(output->backend);
-  return output;
+void Engine::Forget(const v1::ModelInfo& model) {
+  pool_.Unload(SourceOf(model).id);
+}
+
+void Engine::SetUnloaded(const std::string& name, bool unloaded) {
+  const std::scoped_lock lock(mutex_);
+  if (unloaded) {
+    unloaded_.insert(name);
+  } else {
+    unloaded_.erase(name);
+  }
 }
 
 }  // namespace assay

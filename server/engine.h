@@ -2,61 +2,96 @@
 #define ASSAY_SERVER_ENGINE_H_
 
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "assay/v1/service.pb.h"
 #include "backends/pool/pool.h"
+#include "server/access/access.h"
 #include "server/admission.h"
+#include "server/judge.h"
 #include "server/metrics.h"
+#include "server/quota.h"
 #include "server/store/model_store.h"
 
 namespace assay {
+
+// A model on its way in. It counts against Limits::max_concurrent_uploads.
+struct IncomingModel {
+  Quota::Lease place;
+  StagedModel files;
+};
+
+// As in v1::UploadRequest.
+struct UploadSettings {
+  std::string name;
+  bool if_compatible = false;
+};
+
+struct ModelState {
+  v1::ModelInfo model;
+  // Why it is not ready, if so.
+  absl::Status readiness;
+};
 
 // All that the server does, whatever protocol asked for it. It never parses or
 // runs a model: the pool's workers do. Thread-safe.
 class Engine {
  public:
-  // Looks for devices, which starts a worker.
-  Engine(std::unique_ptr<ModelStore> store, const Limits& limits);
+  // Looks for devices, which starts a worker. `access` must outlive it.
+  Engine(std::unique_ptr<ModelStore> store, const Limits& limits,
+         const Access& access);
 
   const Limits& limits() const { return limits_; }
+  const Access& access() const { return access_; }
   Admission& admission() { return admission_; }
   Metrics& metrics() { return metrics_; }
+  // A transport holds a lease on each request's bytes while they are in memory.
+  Quota& pending_bytes() { return pending_bytes_; }
   const std::vector<DeviceInfo>& devices() const { return pool_.devices(); }
   std::vector<DeviceStats> DeviceStates() const {
     return pool_.stats().devices;
   }
 
+  // Whether an upload of this name may begin.
+  absl::Status CheckUpload(const std::string& name) const;
   // Somewhere to receive a model for one of the next three.
-  StagedModel Stage() const;
+  absl::StatusOr<IncomingModel> Stage();
   absl::StatusOr<v1::Report> Validate(const StagedModel& model,
                                       const v1::ValidateOptions& options,
                                       const Caller& caller,
                                       ByteSpan input_data = {});
-  absl::StatusOr<v1::UploadResponse> Upload(const std::string& name,
+  absl::StatusOr<v1::UploadResponse> Upload(const UploadSettings& settings,
                                             const StagedModel& model,
                                             const Caller& caller);
   absl::StatusOr<RunOutput> Run(const StagedModel& model,
-                                std::string_view backend,
+                                const RunSettings& settings,
                                 const Request& request, const Caller& caller);
 
   // Resolves a reference for the next three.
   absl::StatusOr<v1::ModelInfo> Find(const v1::ModelRef& model) const;
   absl::StatusOr<RunOutput> Run(const v1::ModelInfo& model,
-                                std::string_view backend,
+                                const RunSettings& settings,
                                 const Request& request, const Caller& caller);
-  // The stored report, unless it was made by another release, for other devices
-  // or under other limits: then the model is validated again.
-  absl::StatusOr<v1::Report> ReportOn(const v1::ModelInfo& model,
-                                      const Caller& caller);
-  // Whether a request that names no backend can run it.
-  absl::StatusOr<bool> CanRun(const v1::ModelInfo& model, const Caller& caller);
+  // As this release, these devices and these limits see the model. Its format
+  // is known even where that of `model` is not.
+  absl::StatusOr<std::shared_ptr<const v1::Report>> ReportOn(
+      const v1::ModelInfo& model, const Caller& caller);
+  // OK if a request that names no backend can run it. FAILED_PRECONDITION says
+  // why it cannot; any other failure, that this could not be found out.
+  absl::Status CheckReady(const v1::ModelInfo& model, const Caller& caller);
+
+  // Of every version, by name and then version.
+  absl::StatusOr<std::vector<ModelState>> Index(const Caller& caller);
+  // Looks at the store anew, undoes Unload() and a quarantine, and loads the
+  // highest version.
+  absl::Status Load(const std::string& name, const Caller& caller);
+  // Frees its workers. No version is ready until Load() or an upload.
+  absl::Status Unload(const std::string& name);
 
   absl::StatusOr<std::vector<v1::ModelInfo>> VersionsOf(
       const std::string& name) const;
@@ -71,25 +106,26 @@ class Engine {
   void ReapWorkers() { pool_.Reap(); }
 
  private:
-  WorkerObserver Observer();
   ModelSource SourceOf(const v1::ModelInfo& model) const;
-  absl::StatusOr<RunOutput> RunAndRecord(const std::string& name,
-                                         const ModelSource& model,
-                                         std::string_view backend,
-                                         const Request& request,
-                                         const Caller& caller);
+  // What CheckReady() asks of a run on any backend.
+  absl::Status CheckServed(const v1::ModelInfo& model, const Caller& caller);
+  void Forget(const v1::ModelInfo& model);
+  void SetUnloaded(const std::string& name, bool unloaded);
 
   const Limits limits_;
+  const Access& access_;
   const std::unique_ptr<ModelStore> store_;
+  const bool is_repository_;
   Admission admission_;
+  Quota uploads_;
+  Quota pending_bytes_;
   // Before `pool_`, whose workers report to it from first to last.
   Metrics metrics_;
   Pool pool_;
-  const std::string report_context_;
+  Judge judge_;
 
   std::mutex mutex_;
-  // In place of stale stored ones, by ModelSource::id.
-  std::map<std::string, v1::Report> fresh_reports_;
+  std::set<std::string> unloaded_;
 };
 
 }  // namespace assay

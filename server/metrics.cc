@@ -98,31 +98,33 @@ void Metrics::RecordCall(const char* method, absl::StatusCode code,
   Observe(state_->call_times, {{"method", method}}, time);
 }
 
-void Metrics::RecordInference(const std::string& model, absl::StatusCode code,
-                              Seconds time) {
-  const std::string label = state_->ModelLabel(model);
+absl::StatusOr<RunOutput> Metrics::RecordInference(
+    const v1::ModelInfo& model,
+    absl::FunctionRef<absl::StatusOr<RunOutput>()> run) {
+  const Clock::time_point start = Clock::now();
+  absl::StatusOr<RunOutput> output = run();
+  const std::string label = state_->ModelLabel(model.name());
   state_->inferences
-      .Add({{"model", label}, {"code", absl::StatusCodeToString(code)}})
+      .Add({{"model", label},
+            {"code", absl::StatusCodeToString(output.status().code())}})
       .Increment();
-  if (code == absl::StatusCode::kOk) {
-    Observe(state_->inference_times, {{"model", label}}, time);
+  if (output.ok()) {
+    Observe(state_->inference_times, {{"model", label}}, Clock::now() - start);
+    state_->runs.Add({{"backend", BackendName(output->backend)}}).Increment();
   }
+  return output;
 }
 
-void Metrics::RecordRun(BackendKind backend) {
-  state_->runs.Add({{"backend", BackendName(backend)}}).Increment();
-}
-
-void Metrics::RecordValidation(bool valid) {
-  state_->validations.Add({{"verdict", valid ? "valid" : "invalid"}})
+void Metrics::RecordValidation(const v1::Report& report, bool was_cached) {
+  state_->validations.Add({{"verdict", report.valid() ? "valid" : "invalid"}})
       .Increment();
-}
-
-void Metrics::RecordTrial(const v1::Trial& trial) {
-  const std::string outcome =
-      absl::AsciiStrToLower(v1::Trial::Outcome_Name(trial.outcome()));
-  state_->trials.Add({{"backend", trial.backend()}, {"outcome", outcome}})
-      .Increment();
+  if (was_cached) return;
+  for (const v1::Trial& trial : report.trials()) {
+    const std::string outcome =
+        absl::AsciiStrToLower(v1::Trial::Outcome_Name(trial.outcome()));
+    state_->trials.Add({{"backend", trial.backend()}, {"outcome", outcome}})
+        .Increment();
+  }
 }
 
 void Metrics::RecordWorkerEvent(WorkerEvent::Kind kind) {

@@ -5,7 +5,8 @@
 #include <memory>
 #include <string>
 
-#include "absl/status/status.h"
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
 #include "backends/pool/pool.h"
 #include "backends/pool/worker_event.h"
 
@@ -22,13 +23,13 @@ class Metrics {
 
   // `method` is one of the RPCs' names.
   void RecordCall(const char* method, absl::StatusCode code, Seconds time);
-  // `model` is a stored model's name, or empty for one that was sent along.
-  void RecordInference(const std::string& model, absl::StatusCode code,
-                       Seconds time);
-  // `backend` is the one that ran it.
-  void RecordRun(BackendKind backend);
-  void RecordValidation(bool valid);
-  void RecordTrial(const v1::Trial& trial);
+  // Calls `run` and records it. `model` has no name if it was sent along.
+  absl::StatusOr<RunOutput> RecordInference(
+      const v1::ModelInfo& model,
+      absl::FunctionRef<absl::StatusOr<RunOutput>()> run);
+  // With its findings and, unless the verdict was cached, its trials.
+  void RecordValidation(const v1::Report& report, bool was_cached);
+
   void RecordWorkerEvent(WorkerEvent::Kind kind);
 
   // In Prometheus's text format.

@@ -16,7 +16,7 @@
 #include "server/grpc/grpc_server.h"
 #include "server/http/http_server.h"
 #include "server/log.h"
-#include "server/store/local_store.h"
+#include "server/store/open_store.h"
 
 namespace assay {
 namespace {
@@ -71,8 +71,9 @@ absl::Status ServeUntilSignal(const ServeOptions& options,
   ASSIGN_OR_RETURN(const auto http_at, Address::Parse("--http", options.http));
   ASSIGN_OR_RETURN(const auto metrics_at,
                    Address::Parse("--metrics", options.metrics));
-  ASSIGN_OR_RETURN(auto store, OpenLocalStore(options.store));
-  Engine engine(std::move(store), options.limits);
+  ASSIGN_OR_RETURN(auto store, OpenStore(options.store, options.limits));
+  const Access access;
+  Engine engine(std::move(store), options.limits, access);
 
   ASSIGN_OR_RETURN(const auto grpc, GrpcServer::Start(grpc_at, engine));
   ASSIGN_OR_RETURN(const auto metrics,
@@ -83,7 +84,7 @@ absl::Status ServeUntilSignal(const ServeOptions& options,
       {{"grpc", grpc->address().ToString()},
        {"http", http->address().ToString()},
        {"metrics", metrics->address().ToString()},
-       {"store", options.store},
+       {"store", options.store.location},
        {"devices", DeviceIds(engine)},
        {"version", ASSAY_VERSION},
        {"pid", getpid()}});

@@ -4,13 +4,13 @@
 #include <string>
 
 #include "absl/status/status.h"
+#include "server/store/open_store.h"
 #include "validator/ir/limits.h"
 
 namespace assay {
 
 struct ServeOptions {
-  // A folder, which is created if it is missing.
-  std::string store = "./assay-store";
+  StoreOptions store;
   // Each is HOST:PORT. Port 0 picks a free one.
   std::string grpc = "127.0.0.1:8001";
   std::string http = "127.0.0.1:8000";

@@ -1,6 +1,6 @@
 assay_library(assay_wire SOURCES wire.cc DEPS assay_validator assay_service_proto)
 
-assay_library(assay_pool
-  SOURCES caller.cc channel.cc device_*.cc lane.cc model_worker.cc pool.cc protocol.cc refusal.cc
-          shared_memory.cc single_task.cc slot_queue.cc trial_worker.cc worker_*.cc
-  DEPS assay_wire assay_trial assay_worker_proto absl::cord)
+file(GLOB pool_sources CONFIGURE_DEPENDS *.cc)
+list(FILTER pool_sources EXCLUDE REGEX "/wire\\.cc$")
+assay_library(assay_pool SOURCES ${pool_sources}
+  DEPS assay_wire assay_trial assay_run_proto assay_worker_proto absl::cord)

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstdint>
 #include <functional>
+#include <string>
 
 #include "absl/status/status.h"
 
@@ -16,6 +17,8 @@ struct Caller {
   Clock::time_point deadline = Clock::time_point::max();
   // Asked now and then on the waiting thread. May be empty.
   std::function<bool()> has_left;
+  // Who it is, if the server authenticates its callers.
+  std::string identity;
 
   // OK while the caller still waits; then DEADLINE_EXCEEDED or CANCELLED.
   absl::Status Check() const;

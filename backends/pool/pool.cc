@@ -8,6 +8,7 @@
 #include "backends/device_status.h"
 #include "backends/pool/model_worker.h"
 #include "backends/pool/protocol.h"
+#include "backends/pool/retry.h"
 #include "backends/pool/single_task.h"
 #include "backends/pool/trial_worker.h"
 #include "backends/thread_pool.h"
@@ -17,23 +18,6 @@
 
 namespace assay {
 namespace {
-
-absl::Status BlameSecondDeath(const absl::Status& status) {
-  if (!absl::IsUnavailable(status)) return status;
-  return absl::InternalError(
-      absl::StrCat("two workers in a row failed: ", status.message()));
-}
-
-// The first death may have had nothing to do with this request.
-template <typename Attempt>
-auto RetryOnceIfWorkerDies(const Attempt& attempt) -> decltype(attempt()) {
-  if (auto first = attempt(); !absl::IsUnavailable(first.status())) {
-    return first;
-  }
-  auto second = attempt();
-  if (second.ok()) return second;
-  return BlameSecondDeath(second.status());
-}
 
 bool MayBeDeviceFault(const absl::Status& status) {
   return absl::IsUnavailable(status) || absl::IsInternal(status) ||
@@ -55,55 +39,13 @@ Pool::Pool(std::vector<DeviceInfo> devices, const Limits& limits,
       devices_(std::move(devices), limits, workers_, observer_,
                device_observer) {}
 
-absl::StatusOr<v1::Report> Pool::Validate(const ModelSource& model,
-                                          const v1::ValidateOptions& options,
-                                          const Caller& caller,
-                                          ByteSpan input_data) {
-  internal::Task task = NewTask(limits_);
-  *task.mutable_validate() = options;
-  ASSIGN_OR_RETURN(const SlotQueue::Slot slot,
-                   validation_queue_.Acquire(caller));
-  ASSIGN_OR_RETURN(const std::vector<OpenFile> files, model.open());
-  absl::StatusOr<internal::Reply> reply = RetryOnceIfWorkerDies([&] {
-    return DoInNewWorker(task, files, {.task = "validate", .model = model.id},
-                         observer_,
-                         caller.Until(SecondsFromNow(limits_.max_run_seconds)));
-  });
-  RETURN_IF_ERROR(
-      BlameTimeLimit(reply.status(), "validation", caller, limits_));
-  v1::Report& report = *reply->mutable_report();
-  if (options.has_trial() && report.valid()) {
-    TrialWorker worker(model, options.trial(), input_data, limits_, observer_,
-                       caller);
-    RETURN_IF_ERROR(RunTrials(worker, caller, report));
-  }
-  return std::move(report);
-}
-
-absl::Status Pool::RunTrials(TrialWorker& worker, const Caller& caller,
-                             v1::Report& report) {
-  const auto run = [&](BackendKind backend,
-                       const DeviceInfo& device) -> absl::StatusOr<v1::Report> {
-    ASSIGN_OR_RETURN(const SlotQueue::Slot slot,
-                     devices_.queue(device).Acquire(caller));
-    ASSIGN_OR_RETURN(v1::Report result, worker.Run(backend, device.index));
-    const v1::Trial::Outcome outcome = result.trials(0).outcome();
-    DeviceMonitor* monitor = devices_.monitor(device);
-    if (monitor != nullptr &&
-        (outcome == v1::Trial::FAILED || outcome == v1::Trial::DIVERGES)) {
-      monitor->Suspect();
-    }
-    return result;
-  };
-  return AddTrials(devices_.Current(), run, report);
-}
-
 absl::StatusOr<RunOutput> Pool::Run(const ModelSource& model,
-                                    std::string_view backend,
+                                    const RunSettings& settings,
                                     const Request& request,
                                     const Caller& caller) {
   RETURN_IF_ERROR(CheckInputBytes(TotalBytes(request.inputs), limits_));
-  ASSIGN_OR_RETURN(BackendKind kind, ChooseBackend(backend, devices()));
+  ASSIGN_OR_RETURN(BackendKind kind,
+                   ChooseBackend(settings.backend, devices()));
   const Job job = {model, request, caller};
   if (kind == BackendKind::kOpenCl) {
     for (const DeviceInfo& device : devices_.Rank(model.id)) {
@@ -159,6 +101,14 @@ absl::StatusOr<RunOutput> Pool::RunInWorker(const Job& job, BackendKind backend,
     monitor->Suspect();
   }
   return output;
+}
+
+absl::Status Pool::Load(const ModelSource& /*model*/, const Caller& caller) {
+  return caller.Check();
+}
+
+absl::Status Pool::CheckQuarantine(const std::string& /*model_id*/) const {
+  return absl::OkStatus();
 }
 
 PoolStats Pool::stats() const {

@@ -13,6 +13,7 @@
 #include "backends/pool/device_set.h"
 #include "backends/pool/model_source.h"
 #include "backends/pool/run_output.h"
+#include "backends/pool/run_settings.h"
 #include "backends/pool/slot_queue.h"
 #include "backends/pool/worker_cache.h"
 #include "validator/request.h"
@@ -37,6 +38,16 @@ struct PoolStats {
   // Those that hold a model.
   int workers = 0;
   std::vector<DeviceStats> devices;
+  // The memory of the workers that hold a model, and what it may come to.
+  int64_t loaded_bytes = 0;
+  int64_t loaded_bytes_budget = 0;
+  // Since the start: runs that found their model loaded, loads, and workers
+  // that were ended to make room.
+  int64_t cache_hits = 0;
+  int64_t cache_misses = 0;
+  int64_t evictions = 0;
+  int sequences = 0;
+  int quarantined_models = 0;
 };
 
 // Validates and runs models in worker processes, which are this executable run
@@ -57,14 +68,21 @@ class Pool {
                                       const Caller& caller,
                                       ByteSpan input_data = {});
 
-  // `backend` is as for ChooseBackend(). Fails as Program::Compile() and
+  // Fails as Program::Compile() and
   // Session::Run() do, or with RefuseInvalidModel(). The model stays loaded.
   // Work for OpenCL goes to the CPU if no device is in service and has room.
   absl::StatusOr<RunOutput> Run(const ModelSource& model,
-                                std::string_view backend,
+                                const RunSettings& settings,
                                 const Request& request, const Caller& caller);
 
-  // Ends the model's workers as soon as their runs are over.
+  // Has the model loaded where a request that names no backend would go.
+  absl::Status Load(const ModelSource& model, const Caller& caller);
+
+  // FAILED_PRECONDITION, with the reason, while the model is in quarantine.
+  absl::Status CheckQuarantine(const std::string& model_id) const;
+
+  // Ends the model's workers as soon as their runs are over, and forgets its
+  // sequences and its quarantine.
   void Unload(const std::string& model_id) { workers_.RemoveModel(model_id); }
 
   // Clears away workers that died while idle. Otherwise the next run does.

@@ -160,7 +160,8 @@ absl::StatusOr<ValidateOptions> ToValidateOptions(
         "a trial cannot take %d seconds", options.trial().seconds()));
   }
   ValidateOptions converted = {.limits = limits,
-                               .check_weights = options.check_weights()};
+                               .check_weights = options.check_weights(),
+                               .outline_graphs = options.outline_graphs()};
   for (const std::string& target : options.targets()) {
     ASSIGN_OR_RETURN(converted.targets.emplace_back(), ParseTarget(target));
   }

@@ -1,17 +1,17 @@
 #include "server/grpc/call.h"
 
+#include <grpc/grpc_security_constants.h>
+
 #include <string>
+#include <string_view>
 
 #include "absl/strings/numbers.h"
-#include "base/status_macros.h"
-#include "server/engine.h"
 #include "server/grpc/wire_status.h"
-#include "server/log.h"
 
 namespace assay {
 namespace {
 
-Caller CallerOf(grpc::ServerContext& context) {
+Caller CallerOf(grpc::ServerContextBase& context) {
   using std::chrono::system_clock;
   Caller caller = {.has_left = [&context] { return context.IsCancelled(); }};
   // No deadline is the end of time, which the other clock could not hold.
@@ -22,45 +22,47 @@ Caller CallerOf(grpc::ServerContext& context) {
   return caller;
 }
 
+std::string_view HeaderOf(const grpc::ServerContextBase& context,
+                          const char* name) {
+  const auto found = context.client_metadata().find(name);
+  if (found == context.client_metadata().end()) return {};
+  return {found->second.data(), found->second.size()};
+}
+
 // A client that has raised its limit may say so, and gets longer reports.
-size_t MetadataBytesOf(const grpc::ServerContext& context) {
-  const auto found = context.client_metadata().find("assay-max-metadata-bytes");
+size_t MetadataBytesOf(const grpc::ServerContextBase& context) {
   size_t bytes = 0;
-  return found != context.client_metadata().end() &&
-                 absl::SimpleAtoi({found->second.data(), found->second.size()},
-                                  &bytes)
+  return absl::SimpleAtoi(
+             std::string(HeaderOf(context, "assay-max-metadata-bytes")), &bytes)
              ? bytes
              : kDefaultMetadataBytes;
 }
 
-bool IsOurFault(const absl::Status& status) {
-  return absl::IsInternal(status) || absl::IsDataLoss(status) ||
-         absl::IsUnknown(status);
+std::string CertifiedNameOf(const grpc::ServerContextBase& context) {
+  const std::vector<grpc::string_ref> names =
+      context.auth_context()->FindPropertyValues(
+          GRPC_X509_SUBJECT_PROPERTY_NAME);
+  return names.empty() ? "" : std::string(names[0].data(), names[0].size());
 }
 
 }  // namespace
 
 grpc::Status HandleCall(Engine& engine, const char* method,
-                        grpc::ServerContext& context, CallBody body) {
-  return HandleProbe(engine, method, context, [&](const Caller& caller) {
-    ASSIGN_OR_RETURN(const Admission::Pass pass, engine.admission().Admit());
-    return body(caller);
-  });
-}
-
-grpc::Status HandleProbe(Engine& engine, const char* method,
-                         grpc::ServerContext& context, CallBody body) {
-  const Clock::time_point start = Clock::now();
-  const absl::Status status = body(CallerOf(context));
-  engine.metrics().RecordCall(method, status.code(), Clock::now() - start);
+                        grpc::ServerContextBase& context, CallBody body) {
+  const std::string_view given_id = HeaderOf(context, kRequestIdHeader);
+  const Call call = {.method = method,
+                     .request_id = RequestIdFor(given_id),
+                     .authorization = HeaderOf(context, "authorization"),
+                     .certified_name = engine.access().tls() != nullptr
+                                           ? CertifiedNameOf(context)
+                                           : "",
+                     .peer = [&context] { return context.peer(); },
+                     .caller = CallerOf(context)};
+  const absl::Status status = HandleCall(engine, call, body);
   if (status.ok()) return grpc::Status::OK;
 
+  context.AddTrailingMetadata(kRequestIdHeader, call.request_id);
   const WireStatus wire = ToWireStatus(status, MetadataBytesOf(context));
-  Log(IsOurFault(status) ? LogLevel::kError : LogLevel::kInfo, "call_failed",
-      {{"method", method},
-       {"peer", context.peer()},
-       {"code", absl::StatusCodeToString(status.code())},
-       {"error", wire.message}});
   return {static_cast<grpc::StatusCode>(status.code()), wire.message,
           wire.details};
 }

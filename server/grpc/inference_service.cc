@@ -40,7 +40,7 @@ class InferenceService : public inference::GRPCInferenceService::Service {
   grpc::Status ModelReady(ServerContext* context,
                           const inference::ModelReadyRequest* request,
                           inference::ModelReadyResponse* response) override {
-    return HandleProbe(engine_, __func__, *context, [&](const Caller& caller) {
+    return HandleCall(engine_, __func__, *context, [&](const Caller& caller) {
       const absl::StatusOr<bool> ready = oip::IsModelReady(
           engine_, request->name(), request->version(), caller);
       response->set_ready(ready.value_or(false));

@@ -71,7 +71,8 @@ absl::StatusOr<v1::Report> ValidateOnStream(
   const v1::ValidateOptions options = first.options();
   // A misspelt target need not wait for the whole model.
   RETURN_IF_ERROR(ToValidateOptions(options, engine.limits()).status());
-  StagedModel model = engine.Stage();
+  ASSIGN_OR_RETURN(IncomingModel incoming, engine.Stage());
+  StagedModel& model = incoming.files;
   ASSIGN_OR_RETURN(
       const std::string data,
       ReceiveFilesAndInputs(std::move(first), stream, options.trial().inputs(),
@@ -109,7 +110,8 @@ absl::Status RunOnStream(Engine& engine, RunStream& stream,
   if (options.has_model()) {
     ASSIGN_OR_RETURN(stored, engine.Find(options.model()));
   }
-  StagedModel sent = engine.Stage();
+  ASSIGN_OR_RETURN(IncomingModel incoming, engine.Stage());
+  StagedModel& sent = incoming.files;
   ASSIGN_OR_RETURN(
       const std::string data,
       ReceiveFilesAndInputs(std::move(first), stream, options.inputs(),
@@ -119,10 +121,11 @@ absl::Status RunOnStream(Engine& engine, RunStream& stream,
         "the request neither names a stored model nor sends one");
   }
   ASSIGN_OR_RETURN(const Request request, ToRequest(options, AsBytes(data)));
-  ASSIGN_OR_RETURN(const RunOutput output,
-                   stored
-                       ? engine.Run(*stored, options.backend(), request, caller)
-                       : engine.Run(sent, options.backend(), request, caller));
+  ASSIGN_OR_RETURN(
+      const RunOutput output,
+      stored
+          ? engine.Run(*stored, {.backend = options.backend()}, request, caller)
+          : engine.Run(sent, {.backend = options.backend()}, request, caller));
   return SendOutputs(output, stream);
 }
 
@@ -148,10 +151,12 @@ class ModelService : public v1::ModelService::Service {
       stream->Read(&first);
       const std::string name = first.name();
       RETURN_IF_ERROR(CheckModelName(name));
-      StagedModel model = engine_.Stage();
+      ASSIGN_OR_RETURN(IncomingModel incoming, engine_.Stage());
+      StagedModel& model = incoming.files;
       RETURN_IF_ERROR(ReceiveFiles(std::move(first), *stream, model));
       RETURN_IF_ERROR(EnsureFile(model));
-      ASSIGN_OR_RETURN(*response, engine_.Upload(name, model, caller));
+      ASSIGN_OR_RETURN(*response,
+                       engine_.Upload({.name = name}, model, caller));
       return absl::OkStatus();
     });
   }
@@ -168,8 +173,9 @@ class ModelService : public v1::ModelService::Service {
     return HandleCall(engine_, __func__, *context, [&](const Caller& caller) {
       ASSIGN_OR_RETURN(*response->mutable_model(),
                        engine_.Find(request->model()));
-      ASSIGN_OR_RETURN(*response->mutable_report(),
+      ASSIGN_OR_RETURN(const auto report,
                        engine_.ReportOn(response->model(), caller));
+      *response->mutable_report() = *report;
       return absl::OkStatus();
     });
   }

@@ -151,7 +151,9 @@ absl::StatusOr<bool> IsModelReady(Engine& engine, const std::string& name,
                                   const Caller& caller) {
   ASSIGN_OR_RETURN(const v1::ModelInfo model, Find(engine, name, version));
   if (!engine.admission().is_open()) return false;
-  return engine.CanRun(model, caller);
+  const absl::Status ready = engine.CheckReady(model, caller);
+  if (ready.ok() || absl::IsFailedPrecondition(ready)) return ready.ok();
+  return ready;
 }
 
 absl::StatusOr<ModelMetadataResponse> ModelMetadata(
@@ -159,7 +161,7 @@ absl::StatusOr<ModelMetadataResponse> ModelMetadata(
     const Caller& caller) {
   ASSIGN_OR_RETURN(const v1::ModelInfo model,
                    Find(engine, request.name(), request.version()));
-  ASSIGN_OR_RETURN(const v1::Report report, engine.ReportOn(model, caller));
+  ASSIGN_OR_RETURN(const auto report, engine.ReportOn(model, caller));
   ASSIGN_OR_RETURN(const auto versions, engine.VersionsOf(model.name()));
   ModelMetadataResponse response;
   response.set_name(model.name());
@@ -169,10 +171,10 @@ absl::StatusOr<ModelMetadataResponse> ModelMetadata(
   for (const v1::ModelInfo& stored : versions) {
     response.add_versions(absl::StrCat(stored.version()));
   }
-  for (const v1::TensorInfo& input : report.inputs()) {
+  for (const v1::TensorInfo& input : report->inputs()) {
     Describe(input, *response.add_inputs());
   }
-  for (const v1::TensorInfo& output : report.outputs()) {
+  for (const v1::TensorInfo& output : report->outputs()) {
     Describe(output, *response.add_outputs());
   }
   return response;
@@ -187,7 +189,8 @@ absl::StatusOr<ModelInferResponse> ModelInfer(Engine& engine,
                    StringParameter(request.parameters(), "backend"));
   std::deque<std::string> storage;
   ASSIGN_OR_RETURN(const Request run, ReadRequest(request, storage));
-  ASSIGN_OR_RETURN(RunOutput output, engine.Run(model, backend, run, caller));
+  ASSIGN_OR_RETURN(RunOutput output,
+                   engine.Run(model, {.backend = backend}, run, caller));
   ModelInferResponse response = ToResponse(std::move(output));
   response.set_model_name(model.name());
   response.set_model_version(absl::StrCat(model.version()));

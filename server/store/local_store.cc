@@ -45,7 +45,8 @@ class LocalStore : public ModelStore {
 
   absl::StatusOr<v1::ModelInfo> Add(
       const std::string& name, const StagedModel& staged,
-      const v1::Report& report, const std::string& report_context) override {
+      const v1::Report& report, const std::string& report_context,
+      std::optional<int64_t> /*highest*/) override {
     RETURN_IF_ERROR(CheckModelName(name));
     for (const StagedModel::File& file : staged.files()) {
       RETURN_IF_ERROR(file.scratch->Sync());

@@ -2,6 +2,7 @@
 #define ASSAY_SERVER_STORE_MODEL_STORE_H_
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,18 +24,36 @@ class ModelStore {
   // Where to stage a model that may go to Add().
   virtual Path scratch_folder() const = 0;
 
+  // Why models cannot be added or deleted, if so. Those in such a store have
+  // never been validated, and their manifests hold no report.
+  virtual absl::Status CheckWritable() const { return absl::OkStatus(); }
+
+  // Takes in what others have changed. Call it before relying on that.
+  virtual absl::Status Refresh() { return absl::OkStatus(); }
+
   // Stores the next version of `name`, durably, or stores nothing. May take the
-  // files away from `staged`. See v1::Manifest for the last two.
-  virtual absl::StatusOr<v1::ModelInfo> Add(
-      const std::string& name, const StagedModel& staged,
-      const v1::Report& report, const std::string& report_context) = 0;
+  // files away from `staged`, but not if it is ABORTED: `highest` is given, and
+  // is not the name's highest version, or 0 for none. See v1::Manifest for the
+  // report and its context.
+  virtual absl::StatusOr<v1::ModelInfo> Add(const std::string& name,
+                                            const StagedModel& staged,
+                                            const v1::Report& report,
+                                            const std::string& report_context,
+                                            std::optional<int64_t> highest) = 0;
+
+  // Keeps a newer report, if the store can.
+  virtual absl::Status ReplaceReport(const v1::ModelInfo& /*model*/,
+                                     const v1::Report& /*report*/,
+                                     const std::string& /*report_context*/) {
+    return absl::OkStatus();
+  }
 
   // Version 0 is the highest. Cheap enough for every request.
   virtual absl::StatusOr<v1::ModelInfo> Find(const std::string& name,
                                              int64_t version) const = 0;
   virtual absl::StatusOr<v1::Manifest> ReadManifest(
       const v1::ModelInfo& model) const = 0;
-  // The files stay readable after a delete.
+  // The files stay readable after a delete. DATA_LOSS if one is damaged.
   virtual absl::StatusOr<std::vector<OpenFile>> OpenFiles(
       const v1::ModelInfo& model) const = 0;
 

@@ -13,7 +13,7 @@
 
 namespace assay {
 
-// The layout of a store on disk, which docs/serving.md promises to keep. Each
+// The layout of a store on disk, which docs/store.md promises to keep. Each
 // change is atomic and durable; the caller orders them. Names must have passed
 // CheckModelName(), and digests must be well formed.
 class StoreFolder {

@@ -54,7 +54,7 @@ class LocalStoreTest : public testing::Test {
     }
     v1::Report report;
     report.set_format("tflite");
-    return store_->Add(name, staged, report, "context");
+    return store_->Add(name, staged, report, "context", std::nullopt);
   }
 
   // Each file as "name=contents".

@@ -40,7 +40,7 @@ class PoolTest : public testing::Test {
                                 const std::string& data = "abc") {
     const TensorData input = {
         "x", DataType::kUint8, {std::ssize(data)}, AsBytes(data)};
-    return pool_->Run(Model(model), "cpu",
+    return pool_->Run(Model(model), {.backend = "cpu"},
                       {.signature = behaviour, .inputs = {input}}, caller);
   }
 

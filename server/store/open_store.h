@@ -1,0 +1,25 @@
+#ifndef ASSAY_SERVER_STORE_OPEN_STORE_H_
+#define ASSAY_SERVER_STORE_OPEN_STORE_H_
+
+#include <memory>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "server/store/model_store.h"
+#include "validator/ir/limits.h"
+
+namespace assay {
+
+struct StoreOptions {
+  // A folder, which is created if it is missing, or "s3://BUCKET[/PREFIX]".
+  std::string location = "./assay-store";
+  // If set, in place of `location`: someone else's models, to serve read-only.
+  std::string repository;
+};
+
+absl::StatusOr<std::unique_ptr<ModelStore>> OpenStore(
+    const StoreOptions& options, const Limits& limits);
+
+}  // namespace assay
+
+#endif  // ASSAY_SERVER_STORE_OPEN_STORE_H_
