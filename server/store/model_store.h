@@ -56,6 +56,11 @@ class ModelStore {
   // The files stay readable after a delete. DATA_LOSS if one is damaged.
   virtual absl::StatusOr<std::vector<OpenFile>> OpenFiles(
       const v1::ModelInfo& model) const = 0;
+  // What OpenFiles() last found wrong with the files, until they are repaired
+  // or Refresh() is called. Reads nothing.
+  virtual absl::Status KnownDamage(const v1::ModelInfo& /*model*/) const {
+    return absl::OkStatus();
+  }
 
   // The first `count` versions that follow `after`, by name and then version.
   // Only those of `name`, unless it is empty.

@@ -1,6 +1,7 @@
 #ifndef ASSAY_SERVER_STORE_OPEN_STORE_H_
 #define ASSAY_SERVER_STORE_OPEN_STORE_H_
 
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -15,6 +16,10 @@ struct StoreOptions {
   std::string location = "./assay-store";
   // If set, in place of `location`: someone else's models, to serve read-only.
   std::string repository;
+  // If set, the name of a repository's model that has none of its own.
+  std::string model_name;
+  // Told, on any thread, of trouble that no caller is there to see.
+  std::function<void(const absl::Status&)> warn = [](const absl::Status&) {};
 };
 
 absl::StatusOr<std::unique_ptr<ModelStore>> OpenStore(
