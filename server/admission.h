@@ -1,10 +1,8 @@
 #ifndef ASSAY_SERVER_ADMISSION_H_
 #define ASSAY_SERVER_ADMISSION_H_
 
-#include <chrono>
-#include <condition_variable>
+#include <atomic>
 #include <memory>
-#include <mutex>
 
 #include "absl/status/statusor.h"
 
@@ -14,7 +12,7 @@ namespace assay {
 // away and let the rest finish. Thread-safe.
 class Admission {
   struct Leaver {
-    void operator()(Admission* admission) const { admission->Leave(); }
+    void operator()(Admission* admission) const { --admission->calls_; }
   };
 
  public:
@@ -22,20 +20,27 @@ class Admission {
   using Pass = std::unique_ptr<Admission, Leaver>;
 
   // UNAVAILABLE after Close().
-  absl::StatusOr<Pass> Admit();
+  absl::StatusOr<Pass> Admit() {
+    // Counted first, so that none slips in after Close() and a count of 0.
+    ++calls_;
+    Pass pass(this);
+    if (!is_open_) return absl::UnavailableError("the server is stopping");
+    return pass;
+  }
 
-  bool is_open() const;
-  void Close();
-  // Returns how many calls are still in progress.
-  int AwaitIdle(std::chrono::seconds longest);
+  int calls() const { return calls_; }
+
+  bool is_open() const { return is_open_; }
+  void Close() { is_open_ = false; }
+
+  // What probes are told. False at first, and from before Close().
+  bool is_ready() const { return is_ready_; }
+  void set_ready(bool is_ready) { is_ready_ = is_ready; }
 
  private:
-  void Leave();
-
-  mutable std::mutex mutex_;
-  std::condition_variable idle_;
-  bool open_ = true;
-  int calls_ = 0;
+  std::atomic<int> calls_ = 0;
+  std::atomic<bool> is_open_ = true;
+  std::atomic<bool> is_ready_ = false;
 };
 
 }  // namespace assay

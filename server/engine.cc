@@ -9,6 +9,7 @@
 #include "absl/strings/str_join.h"
 #include "backends/catalog.h"
 #include "backends/pool/refusal.h"
+#include "backends/pool/wire.h"
 #include "base/status_macros.h"
 #include "base/text.h"
 #include "server/log.h"
@@ -53,6 +54,15 @@ Engine::Engine(std::unique_ptr<ModelStore> store, const Limits& limits,
       pending_bytes_("bytes of requests", limits, &Limits::max_pending_bytes),
       pool_(StartObservedPool(limits, metrics_)),
       judge_(pool_, *store_, metrics_, limits) {}
+
+v1::ListDevicesResponse Engine::ListDevices() const {
+  v1::ListDevicesResponse response;
+  for (const DeviceStats& state : pool_.stats().devices) {
+    v1::Device& device = *response.add_devices() = ToMessage(state.info);
+    device.set_used_memory_bytes(state.used_bytes);
+  }
+  return response;
+}
 
 absl::Status Engine::CheckUpload(const std::string& name) const {
   RETURN_IF_ERROR(store_->CheckWritable());
@@ -192,6 +202,17 @@ absl::Status Engine::Unload(const std::string& name) {
   for (const v1::ModelInfo& model : versions) Forget(model);
   Log(LogLevel::kInfo, "model_unloaded", {{"model", name}});
   return absl::OkStatus();
+}
+
+absl::StatusOr<v1::GetModelResponse> Engine::Get(
+    const v1::GetModelRequest& request, const Caller& caller) {
+  v1::GetModelResponse response;
+  v1::ModelInfo& model = *response.mutable_model();
+  ASSIGN_OR_RETURN(model, Find(request.model()));
+  ASSIGN_OR_RETURN(const auto report, ReportOn(model, caller));
+  *response.mutable_report() = *report;
+  if (model.format().empty()) model.set_format(report->format());
+  return response;
 }
 
 absl::StatusOr<std::vector<v1::ModelInfo>> Engine::VersionsOf(

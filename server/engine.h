@@ -56,6 +56,7 @@ class Engine {
   std::vector<DeviceStats> DeviceStates() const {
     return pool_.stats().devices;
   }
+  v1::ListDevicesResponse ListDevices() const;
 
   // Whether an upload of this name may begin.
   absl::Status CheckUpload(const std::string& name) const;
@@ -93,6 +94,8 @@ class Engine {
   // Frees its workers. No version is ready until Load() or an upload.
   absl::Status Unload(const std::string& name);
 
+  absl::StatusOr<v1::GetModelResponse> Get(const v1::GetModelRequest& request,
+                                           const Caller& caller);
   absl::StatusOr<std::vector<v1::ModelInfo>> VersionsOf(
       const std::string& name) const;
   absl::StatusOr<v1::ListModelsResponse> List(

@@ -4,25 +4,26 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include <chrono>
-#include <csignal>
+#include <atomic>
 #include <cstring>
+#include <future>
+#include <memory>
 #include <utility>
 
+#include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "base/status_macros.h"
+#include "base/text.h"
 #include "server/address.h"
 #include "server/engine.h"
 #include "server/grpc/grpc_server.h"
+#include "server/grpc/services.h"
 #include "server/http/http_server.h"
 #include "server/log.h"
-#include "server/store/open_store.h"
+#include "server/supervisor.h"
 
 namespace assay {
 namespace {
-
-// With the rest of a stop, within the 10 s that container engines allow.
-constexpr std::chrono::seconds kDrainTime(5);
 
 void TuneProcess() {
   // By default glibc maps, faults in and unmaps every large message anew.
@@ -36,74 +37,147 @@ void TuneProcess() {
   setrlimit(RLIMIT_NOFILE, &files);
 }
 
-// Blocks the signals that AwaitStop() takes, here and in all later threads.
-sigset_t TakeOverSignals() {
-  sigset_t signals;
-  sigemptyset(&signals);
-  for (const int signal : {SIGTERM, SIGINT, SIGCHLD}) {
-    sigaddset(&signals, signal);
+// For a port that takes work.
+absl::StatusOr<Address> GuardedAddress(const char* flag,
+                                       const std::string& text,
+                                       const ServeOptions& options) {
+  ASSIGN_OR_RETURN(Address address, Address::Parse(flag, text));
+  ASSIGN_OR_RETURN(const bool is_loopback, address.IsLoopback());
+  if (is_loopback || options.access.authenticates() ||
+      options.allow_unauthenticated)
+    return address;
+  return absl::InvalidArgumentError(absl::StrFormat(
+      "%s %s would let other machines upload, run and delete models. Add "
+      "--tokens or --tls-client-ca, or else --allow-unauthenticated",
+      flag, Escape(text)));
+}
+
+class Server {
+ public:
+  explicit Server(const ServeOptions& options)
+      : options_(options), access_(options.access) {}
+
+  absl::Status Run() {
+    RETURN_IF_ERROR(Start());
+    int signal = options_.store.repository.empty() ? 0 : ValidateRepository();
+    if (signal == 0) {
+      SetReady(true);
+      LogStart();
+      signal = Await([] { return false; });
+    }
+    Drain(signal);
+    return absl::OkStatus();
   }
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-  // A parent that ignores SIGCHLD would have the kernel reap our workers.
-  std::signal(SIGCHLD, SIG_DFL);
-  std::signal(SIGPIPE, SIG_IGN);
-  return signals;
-}
 
-// Returns the signal that asked for the stop.
-int AwaitStop(const sigset_t& signals, Engine& engine) {
-  int signal = 0;
-  while (sigwait(&signals, &signal) == 0 && signal == SIGCHLD) {
-    engine.ReapWorkers();
+ private:
+  absl::Status Start() {
+    ASSIGN_OR_RETURN(const auto grpc_at,
+                     GuardedAddress("--grpc", options_.grpc, options_));
+    ASSIGN_OR_RETURN(const auto http_at,
+                     GuardedAddress("--http", options_.http, options_));
+    ASSIGN_OR_RETURN(const auto metrics_at,
+                     Address::Parse("--metrics", options_.metrics));
+    RETURN_IF_ERROR(access_.Reload().status());
+    ASSIGN_OR_RETURN(auto store, OpenStore(options_.store, options_.limits));
+    engine_ =
+        std::make_unique<Engine>(std::move(store), options_.limits, access_);
+
+    GrpcServer::Services services;
+    services.push_back(NewModelService(*engine_));
+    services.push_back(NewInferenceService(*engine_));
+    ASSIGN_OR_RETURN(grpc_,
+                     GrpcServer::Start(grpc_at, *engine_, std::move(services),
+                                       options_.connection_seconds));
+    ASSIGN_OR_RETURN(metrics_, HttpServer::StartMetrics(metrics_at, *engine_));
+    ASSIGN_OR_RETURN(http_, HttpServer::StartApi(http_at, *engine_));
+    return absl::OkStatus();
   }
-  return signal;
-}
 
-std::string DeviceIds(const Engine& engine) {
-  return absl::StrJoin(
-      engine.devices(), ",",
-      [](std::string* ids, const DeviceInfo& device) { *ids += device.id; });
-}
-
-absl::Status ServeUntilSignal(const ServeOptions& options,
-                              const sigset_t& signals) {
-  ASSIGN_OR_RETURN(const auto grpc_at, Address::Parse("--grpc", options.grpc));
-  ASSIGN_OR_RETURN(const auto http_at, Address::Parse("--http", options.http));
-  ASSIGN_OR_RETURN(const auto metrics_at,
-                   Address::Parse("--metrics", options.metrics));
-  ASSIGN_OR_RETURN(auto store, OpenStore(options.store, options.limits));
-  const Access access;
-  Engine engine(std::move(store), options.limits, access);
-
-  ASSIGN_OR_RETURN(const auto grpc, GrpcServer::Start(grpc_at, engine));
-  ASSIGN_OR_RETURN(const auto metrics,
-                   HttpServer::StartMetrics(metrics_at, engine));
-  // Last, so that the rest answers once this one reports ready.
-  ASSIGN_OR_RETURN(const auto http, HttpServer::StartApi(http_at, engine));
-  Log(LogLevel::kInfo, "serving",
-      {{"grpc", grpc->address().ToString()},
-       {"http", http->address().ToString()},
-       {"metrics", metrics->address().ToString()},
-       {"store", options.store.location},
-       {"devices", DeviceIds(engine)},
-       {"version", ASSAY_VERSION},
-       {"pid", getpid()}});
-
-  const int signal = AwaitStop(signals, engine);
-  engine.admission().Close();
-  grpc->AnnounceStop();
-  Log(LogLevel::kInfo, "stopping", {{"signal", sigabbrev_np(signal)}});
-  if (const int calls = engine.admission().AwaitIdle(kDrainTime); calls > 0) {
-    Log(LogLevel::kWarning, "cancelling", {{"calls", calls}});
+  // Returns the signal that cut it short, or 0.
+  int ValidateRepository() {
+    std::atomic<bool> is_stopping = false;
+    auto index = std::async(std::launch::async, [&] {
+      return engine_->Index({.has_left = [&] { return is_stopping.load(); }});
+    });
+    const int signal = Await([&] {
+      return index.wait_for(std::chrono::seconds(0)) ==
+             std::future_status::ready;
+    });
+    is_stopping = signal != 0;
+    for (const auto& [model, readiness] :
+         index.get().value_or(std::vector<ModelState>())) {
+      Log(readiness.ok() ? LogLevel::kInfo : LogLevel::kWarning,
+          readiness.ok() ? "model_ready" : "model_not_ready",
+          {{"model", model.name()},
+           {"version", model.version()},
+           {"error", std::string(readiness.message())}});
+    }
+    return signal;
   }
-  return absl::OkStatus();
-}
+
+  void LogStart() const {
+    const std::string devices = absl::StrJoin(
+        engine_->devices(), ",",
+        [](std::string* ids, const DeviceInfo& device) { *ids += device.id; });
+    const std::string& repository = options_.store.repository;
+    Log(LogLevel::kInfo, "serving",
+        {{"grpc", grpc_->address().ToString()},
+         {"http", http_->address().ToString()},
+         {"metrics", metrics_->address().ToString()},
+         {"store", repository.empty() ? options_.store.location : ""},
+         {"repository", repository},
+         {"devices", devices},
+         {"version", ASSAY_VERSION},
+         {"pid", getpid()}});
+  }
+
+  // A second signal cuts each wait short.
+  void Drain(int signal) {
+    Admission& admission = engine_->admission();
+    const bool is_one_of_several = options_.drain_delay_seconds > 0;
+    SetReady(false);
+    if (!is_one_of_several) admission.Close();
+    Log(LogLevel::kInfo, "stopping", {{"signal", sigabbrev_np(signal)}});
+    if (is_one_of_several && AwaitSeconds(options_.drain_delay_seconds) == 0) {
+      grpc_->SendClientsAway();
+      // For calls that were already on their way.
+      AwaitSeconds(1);
+    }
+    admission.Close();
+    const Clock::time_point end = SecondsFromNow(options_.drain_seconds);
+    Await([&] { return admission.calls() == 0 || Clock::now() >= end; });
+    if (const int calls = admission.calls(); calls > 0)
+      Log(LogLevel::kWarning, "cancelling", {{"calls", calls}});
+  }
+
+  void SetReady(bool is_ready) {
+    engine_->admission().set_ready(is_ready);
+    grpc_->SetReady(is_ready);
+  }
+
+  int Await(const std::function<bool()>& is_done) {
+    return supervisor_.Await(*engine_, access_, is_done);
+  }
+
+  int AwaitSeconds(int seconds) {
+    return Await(
+        [end = SecondsFromNow(seconds)] { return Clock::now() >= end; });
+  }
+
+  const ServeOptions& options_;
+  Supervisor supervisor_;
+  Access access_;
+  std::unique_ptr<Engine> engine_;
+  std::unique_ptr<HttpServer> metrics_;
+  std::unique_ptr<GrpcServer> grpc_;
+  std::unique_ptr<HttpServer> http_;
+};
 
 }  // namespace
 
 absl::Status Serve(const ServeOptions& options) {
   TuneProcess();
-  RETURN_IF_ERROR(ServeUntilSignal(options, TakeOverSignals()));
+  RETURN_IF_ERROR(Server(options).Run());
   Log(LogLevel::kInfo, "stopped");
   return absl::OkStatus();
 }

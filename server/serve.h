@@ -4,6 +4,7 @@
 #include <string>
 
 #include "absl/status/status.h"
+#include "server/access/access.h"
 #include "server/store/open_store.h"
 #include "validator/ir/limits.h"
 
@@ -16,6 +17,16 @@ struct ServeOptions {
   std::string http = "127.0.0.1:8000";
   std::string metrics = "127.0.0.1:8002";
   Limits limits;
+  AccessOptions access;
+  // Lets gRPC and HTTP listen beyond loopback without tokens or client
+  // certificates.
+  bool allow_unauthenticated = false;
+  // As for GrpcServer::Start().
+  int connection_seconds = 0;
+  // After a signal: how long new calls are still taken, and then how long calls
+  // have to finish. Together within the 30 s that Kubernetes allows.
+  int drain_delay_seconds = 0;
+  int drain_seconds = 25;
 };
 
 // Serves until SIGTERM or SIGINT, and logs to stderr. An error means that the

@@ -37,6 +37,8 @@ class Access {
 
   bool needs_tokens() const { return !options_.tokens.empty(); }
 
+  bool certifies() const { return !options_.client_authorities.empty(); }
+
   // Null for plain text. The pointer changes when the files have.
   std::shared_ptr<const TlsIdentity> tls() const;
 

@@ -1,14 +1,18 @@
 #ifndef ASSAY_SERVER_GRPC_GRPC_SERVER_H_
 #define ASSAY_SERVER_GRPC_GRPC_SERVER_H_
 
+#include <cstdint>
+#include <future>
 #include <memory>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "server/address.h"
+#include "server/listener.h"
 
 namespace grpc {
 class Server;
+class ServerCredentials;
 class Service;
 }  // namespace grpc
 
@@ -16,27 +20,37 @@ namespace assay {
 
 class Engine;
 
-// Our two services, health and reflection. Destroying it, which must come
+// Serves `services`, health and reflection. Destroying it, which must come
 // before the engine, cancels the calls in progress and waits for them.
 class GrpcServer {
  public:
+  using Services = std::vector<std::unique_ptr<grpc::Service>>;
+
+  // Unless it is 0, clients are asked to connect anew at `connection_seconds`.
   static absl::StatusOr<std::unique_ptr<GrpcServer>> Start(
-      const Address& address, Engine& engine);
+      const Address& address, Engine& engine, Services services,
+      int connection_seconds);
   ~GrpcServer();
 
   // With the port that was bound.
   const Address& address() const { return address_; }
 
-  // Health checks answer NOT_SERVING from now on.
-  void AnnounceStop();
+  // What health checks answer, but for that of liveness. False at first.
+  void SetReady(bool is_ready);
+
+  // Closes the port, and has clients take their next calls elsewhere.
+  void SendClientsAway();
 
  private:
-  GrpcServer(Address address, Engine& engine);
+  GrpcServer() = default;
 
   Address address_;
-  std::unique_ptr<grpc::Service> models_;
-  std::unique_ptr<grpc::Service> inference_;
+  Services services_;
+  std::shared_ptr<grpc::ServerCredentials> credentials_;
   std::unique_ptr<grpc::Server> server_;
+  std::unique_ptr<Listener> listener_;
+  // Its destructor waits until the last call has ended.
+  std::future<void> sent_away_;
 };
 
 }  // namespace assay

@@ -1,11 +1,9 @@
 #ifndef ASSAY_SERVER_GRPC_SERVICES_H_
 #define ASSAY_SERVER_GRPC_SERVICES_H_
 
-#include <memory>
+#include <grpcpp/impl/service_type.h>
 
-namespace grpc {
-class Service;
-}
+#include <memory>
 
 namespace assay {
 

@@ -92,7 +92,7 @@ absl::StatusOr<std::unique_ptr<HttpServer>> HttpServer::StartApi(
     Answer(out, kOk, R"({"live":true})");
   });
   server->Get("/v2/health/ready", [&](const HttpRequest&, HttpResponse& out) {
-    AnswerReady(out, engine.admission().is_open());
+    AnswerReady(out, engine.admission().is_ready());
   });
   server->Get("/v2/?", [](const HttpRequest&, HttpResponse& out) {
     const inference::ServerMetadataResponse about = oip::ServerMetadata();

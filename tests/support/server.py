@@ -56,10 +56,14 @@ def message_type(name):
     return message_factory.GetMessageClass(_protos().FindMessageTypeByName(name))
 
 
-def _stub(channel, name):
+def methods_of(service):
+    return _protos().FindServiceByName(service).methods
+
+
+def _stub(channel, name, token=None):
     """Its methods take a request as a dict of fields, or an iterable of those for a stream."""
     stub = types.SimpleNamespace()
-    for method in _protos().FindServiceByName(name).methods:
+    for method in methods_of(name):
         request = message_type(method.input_type.full_name)
         sides = (method.client_streaming, method.server_streaming)
         kind = "_".join("stream" if streams else "unary" for streams in sides)
@@ -68,6 +72,8 @@ def _stub(channel, name):
             lambda fields, request=request: request(**fields).SerializeToString(),
             message_type(method.output_type.full_name).FromString,
         )
+        if token is not None:
+            call = functools.partial(call, metadata=[("authorization", f"Bearer {token}")])
         setattr(stub, method.name, call)
     return stub
 
@@ -79,14 +85,20 @@ def chunks(model, size=1 << 20):
 
 
 class Server:
-    """`grpc`, `http` and `metrics` are its addresses; `models` and `inference` are stubs."""
+    """`grpc`, `http` and `metrics` are its addresses; `models` and `inference` are stubs.
 
-    def __init__(self, store, *flags, opencl=False, env=()):
-        self.store = Path(store)
+    `store` is a folder, an s3:// URL, or None for --model-repository. `prefix` is a command that
+    the server runs under.
+    """
+
+    def __init__(self, store, *flags, opencl=False, env=(), prefix=()):
+        self.store = store and Path(store)
+        flags = flags if store is None else ("--store", store, *flags)
+
         self.lines = []
         free_ports = [f"--{name}=127.0.0.1:0" for name in ("grpc", "http", "metrics")]
         self.process = subprocess.Popen(
-            [ASSAY, "serve", "--store", store, *free_ports, *map(str, flags)],
+            [*prefix, ASSAY, "serve", *free_ports, *map(str, flags)],
             env=environment(opencl, env),
             stderr=subprocess.PIPE,
             text=True,
@@ -102,9 +114,20 @@ class Server:
             raise
         serving = self.events("serving")[0]
         self.grpc, self.http, self.metrics = serving["grpc"], serving["http"], serving["metrics"]
-        self.channel = grpc.insecure_channel(self.grpc, [("grpc.enable_http_proxy", 0)])
-        self.models = _stub(self.channel, "assay.v1.ModelService")
-        self.inference = _stub(self.channel, "inference.GRPCInferenceService")
+        self.channel = None
+        self.connect()
+
+    def connect(self, token=None, credentials=None, compression=None):
+        """Puts the stubs on a new connection."""
+        if self.channel is not None:
+            self.channel.close()
+        options = [("grpc.enable_http_proxy", 0), ("grpc.use_local_subchannel_pool", 1)]
+        if credentials is None:
+            self.channel = grpc.insecure_channel(self.grpc, options, compression)
+        else:
+            self.channel = grpc.secure_channel(self.grpc, credentials, options, compression)
+        self.models = _stub(self.channel, "assay.v1.ModelService", token)
+        self.inference = _stub(self.channel, "inference.GRPCInferenceService", token)
 
     def __enter__(self):
         return self
