@@ -22,6 +22,6 @@ add_library(assay_rule_set STATIC ${ASSAY_GENERATED_DIR}/rule_set.cc)
 
 assay_library(assay_validator
   SOURCES *.cc ir/*.cc ir/attributes/*.cc formats/*.cc formats/*/*.cc formats/*/operators/*.cc
-          ops/*.cc passes/*.cc report/*.cc report/rules/*.cc targets/*.cc
+          batching/*.cc ops/*.cc passes/*.cc report/*.cc report/rules/*.cc targets/*.cc
   DEPS assay_base assay_report_proto assay_rule_set absl::flat_hash_map absl::flat_hash_set)
 target_sources(assay_validator PRIVATE ${ASSAY_GENERATED_DIR}/tflite_generated.h)

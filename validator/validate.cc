@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "validator/batching/batching.h"
 #include "validator/formats/import.h"
 #include "validator/passes/cost.h"
 #include "validator/passes/operators.h"
@@ -59,6 +60,7 @@ class ValidationPipeline {
     AddCost(facts);
     AdoptShapes(std::move(facts.any_request));
     AddTargets();
+    AddBatching();
   }
 
   void DescribeRequest() {
@@ -105,6 +107,17 @@ class ValidationPipeline {
     AddRequirements(graph_, results.requirements, report_);
     for (int i = 0; i < report_.targets_size(); ++i)
       report_.mutable_targets(i)->set_met(results.met[i]);
+  }
+
+  void AddBatching() {
+    report_.set_stateful(FindState(graph_).has_value());
+    const std::optional<BatchingObstacle> obstacle =
+        FindBatchingObstacle(graph_, options_.limits);
+    v1::Batching& out = *report_.mutable_batching();
+    out.set_batchable(!obstacle);
+    if (!obstacle) return;
+    out.set_reason(obstacle->reason);
+    SetLocation(graph_, obstacle->location, *out.mutable_location());
   }
 
   ModelFiles files_;

@@ -44,24 +44,6 @@ TensorId FirstNamed(const NodeView& node, absl::string_view message,
   return first.second;
 }
 
-// Gives each extent that is unknown a symbol of its own, so that what is
-// computed from it stays comparable with it.
-class SymbolSource {
- public:
-  explicit SymbolSource(int32_t first) : next_(first) {}
-
-  Shape Name(const Shape& shape) {
-    return MapExtents(shape, [&](Dim dim) {
-      return dim.is_unknown() && next_ <= UINT16_MAX ? Dim::Symbol(next_++)
-                                                     : dim;
-    });
-  }
-  int32_t next() const { return next_; }
-
- private:
-  int32_t next_;
-};
-
 // A symbol that a walk made stands for another size in each call, so its caller
 // must not see it.
 Value WithoutSymbolsFrom(int32_t first, Value value) {

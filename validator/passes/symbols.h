@@ -19,6 +19,24 @@ Shape MapExtents(const Shape& shape, const Function& function) {
   return dims;
 }
 
+// Gives each extent that is unknown a symbol of its own, so that what is
+// computed from it stays comparable with it.
+class SymbolSource {
+ public:
+  explicit SymbolSource(int32_t first) : next_(first) {}
+
+  Shape Name(const Shape& shape) {
+    return MapExtents(shape, [&](Dim dim) {
+      return dim.is_unknown() && next_ <= UINT16_MAX ? Dim::Symbol(next_++)
+                                                     : dim;
+    });
+  }
+  int32_t next() const { return next_; }
+
+ private:
+  int32_t next_;
+};
+
 // A symbol for each open extent of the entry points' inputs.
 class InputSymbols {
  public:

@@ -1,5 +1,6 @@
 #include "validator/passes/variables.h"
 
+#include <algorithm>
 #include <map>
 #include <set>
 #include <vector>
@@ -66,6 +67,31 @@ void CheckTypes(const Graph& graph, Findings& findings) {
 }
 
 }  // namespace
+
+std::optional<Location> FindState(const Graph& graph) {
+  std::set<int32_t> called_again;
+  for (const EntryPoint& entry : graph.entry_points)
+    called_again.insert(entry.subgraph);
+  for (const Subgraph& subgraph : graph.subgraphs) {
+    for (const Node& node : subgraph.nodes) {
+      if (subgraph.reachable && node.kind != OpKind::kCallOnce)
+        called_again.insert(node.subgraphs.begin(), node.subgraphs.end());
+    }
+  }
+  for (const int32_t index : called_again) {
+    const Subgraph& subgraph = graph.subgraphs[index];
+    const auto is_variable = [&](TensorId id) {
+      return id != kNoTensor && subgraph.tensors[id].is_variable();
+    };
+    for (int32_t i = 0; i < std::ssize(subgraph.nodes); ++i) {
+      const Node& node = subgraph.nodes[i];
+      if (node.kind == OpKind::kAssignVariable ||
+          std::ranges::any_of(node.inputs, is_variable))
+        return Location{index, i};
+    }
+  }
+  return std::nullopt;
+}
 
 std::optional<int32_t> FindReadBeforeAssignment(const Graph& graph) {
   const std::vector<Access> accesses = FindAccesses(graph);

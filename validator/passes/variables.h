@@ -13,6 +13,10 @@ namespace assay {
 // `graph` has no other fault.
 void CheckVariables(const Graph& graph, Findings& findings);
 
+// The first node that leaves something behind for a later run. A variable that
+// is only initialized does not count.
+std::optional<Location> FindState(const Graph& graph);
+
 // A node of the main graph that fails in every request, as state starts fresh.
 std::optional<int32_t> FindReadBeforeAssignment(const Graph& graph);
 

@@ -167,6 +167,13 @@ Lines OperatorLines(const v1::Report& report) {
   return lines;
 }
 
+Lines BatchingLines(const v1::Batching& batching) {
+  // An older server does not say.
+  if (!batching.has_batchable()) return {};
+  return {batching.batchable() ? "requests can be joined along the first axis"
+                               : absl::StrCat("none: ", batching.reason())};
+}
+
 Lines CostLines(const v1::Cost& cost) {
   const char* bound = cost.lower_bound() ? "at least " : "";
   return {absl::StrCat(CountOf(cost.parameters(), "parameter"), ", ", bound,
@@ -252,6 +259,7 @@ std::string RenderReport(const v1::Report& report, const Palette& palette) {
                   Section("signatures", SignatureLines(report)),
                   Section("operators", OperatorLines(report)),
                   Section("cost", CostLines(report.cost())),
+                  Section("batching", BatchingLines(report.batching())),
                   Section("requires", RequirementLines(report)),
                   Section("targets", TargetLines(report, palette)),
                   Section("backends", BackendLines(report, palette)),
