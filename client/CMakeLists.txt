@@ -11,7 +11,7 @@ set_target_properties(assay_client PROPERTIES EXPORT_NAME client)
 
 assay_library(assay_commands NO_COMMON_HEADERS
   SOURCES cli/batch/*.cc cli/commands/*.cc cli/engine/*.cc cli/io/*.cc
-  DEPS assay_backends assay_cli_proto assay_client assay_pool assay_registry assay_remote)
+  DEPS assay_backends assay_cli_proto assay_client assay_engine assay_remote)
 
 file(GLOB grammar CONFIGURE_DEPENDS cli/grammar/*.cc)
 add_executable(assay cli/main.cc ${grammar})

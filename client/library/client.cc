@@ -1,70 +1,33 @@
 #include "assay/client.h"
 
-#include <grpcpp/create_channel.h>
-#include <grpcpp/security/credentials.h>
-
 #include <type_traits>
 #include <utility>
 
 #include "assay/v1/service.grpc.pb.h"
 #include "base/status_macros.h"
+#include "client/library/connection.h"
 #include "client/library/messages.h"
 
 namespace assay::client {
-
-struct Connection {
-  std::shared_ptr<grpc::Channel> channel;
-  // The channel is known to accept kMaxMetadataBytes.
-  bool takes_long_reports = false;
-};
-
 namespace {
 
 using Stub = v1::ModelService::Stub;
 
 // Well under the 4 MiB that gRPC peers accept by default.
 constexpr size_t kChunkBytes = size_t{1} << 20;
-// A refusal's report travels as metadata, which gRPC holds to 8 KiB by default.
-constexpr int kMaxMetadataBytes = 16 << 20;
-
-std::shared_ptr<grpc::Channel> Connect(const std::string& address) {
-  grpc::ChannelArguments arguments;
-  arguments.SetMaxReceiveMessageSize(-1);
-  arguments.SetInt(GRPC_ARG_MAX_METADATA_SIZE, kMaxMetadataBytes);
-  return grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(),
-                                   arguments);
-}
-
-class Context : public grpc::ClientContext {
- public:
-  Context(const Connection& connection, const CallOptions& call) {
-    // Without this the server cuts a report to what any client accepts.
-    if (connection.takes_long_reports) {
-      AddMetadata("assay-max-metadata-bytes",
-                  std::to_string(kMaxMetadataBytes));
-    }
-    if (call.timeout) {
-      set_deadline(std::chrono::system_clock::now() + *call.timeout);
-    }
-  }
-};
-
-absl::Status FromGrpc(const grpc::Status& status) {
-  return WithDetails({static_cast<absl::StatusCode>(status.error_code()),
-                      status.error_message()},
-                     status.error_details());
-}
 
 template <typename Request, typename Response>
 absl::StatusOr<Response> CallUnary(
     const Connection& connection,
     grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
                                  Response*),
-    const Request& request, const CallOptions& call) {
-  Context context(connection, call);
+    const Request& request, const CallOptions& call,
+    Repeat repeat = Repeat::kSafe) {
   Response response;
-  RETURN_IF_ERROR(FromGrpc(
-      (Stub(connection.channel).*method)(&context, request, &response)));
+  RETURN_IF_ERROR(
+      connection.Call(repeat, call, [&](grpc::ClientContext& context) {
+        return (Stub(connection.channel).*method)(&context, request, &response);
+      }));
   return response;
 }
 
@@ -111,16 +74,18 @@ absl::StatusOr<Response> CallWithFiles(
         grpc::ClientContext*, Response*),
     const Request& header, std::span<const File> files, const CallOptions& call,
     std::span<const Tensor> inputs = {}) {
-  Context context(connection, call);
+  constexpr bool kStores = std::is_same_v<Request, v1::UploadRequest>;
   Response response;
-  Stub stub(connection.channel);
-  const auto stream = (stub.*method)(&context, &response);
-  if (stream->Write(header)) SendFiles(files, call, *stream);
-  if constexpr (std::is_same_v<Request, v1::ValidateRequest>) {
-    SendInputs(inputs, *stream);
-  }
-  stream->WritesDone();
-  RETURN_IF_ERROR(FromGrpc(stream->Finish()));
+  const auto attempt = [&](grpc::ClientContext& context) {
+    Stub stub(connection.channel);
+    const auto stream = (stub.*method)(&context, &response);
+    if (stream->Write(header)) SendFiles(files, call, *stream);
+    if constexpr (!kStores) SendInputs(inputs, *stream);
+    stream->WritesDone();
+    return stream->Finish();
+  };
+  RETURN_IF_ERROR(connection.Call(kStores ? Repeat::kUnsafe : Repeat::kSafe,
+                                  call, attempt));
   return response;
 }
 
@@ -129,32 +94,36 @@ absl::StatusOr<RunResult> CallRun(const Connection& connection,
                                   std::span<const File> files,
                                   std::span<const Tensor> inputs,
                                   const CallOptions& call) {
-  Context context(connection, call);
-  Stub stub(connection.channel);
-  const auto stream = stub.Run(&context);
   v1::RunRequest header;
   *header.mutable_options() = std::move(options);
-  if (stream->Write(header)) {
-    SendFiles<v1::RunRequest>(files, call, *stream);
-    SendInputs<v1::RunRequest>(inputs, *stream);
-  }
-  stream->WritesDone();
-
   v1::RunSummary summary;
   std::string data;
-  for (v1::RunResponse response; stream->Read(&response);) {
-    if (response.has_summary()) summary = response.summary();
-    data += response.output_data();
-  }
-  RETURN_IF_ERROR(FromGrpc(stream->Finish()));
+  const auto attempt = [&](grpc::ClientContext& context) {
+    Stub stub(connection.channel);
+    const auto stream = stub.Run(&context);
+    if (stream->Write(header)) {
+      SendFiles<v1::RunRequest>(files, call, *stream);
+      SendInputs<v1::RunRequest>(inputs, *stream);
+    }
+    stream->WritesDone();
+    data.clear();
+    for (v1::RunResponse response; stream->Read(&response);) {
+      if (response.has_summary()) summary = response.summary();
+      data += response.output_data();
+    }
+    return stream->Finish();
+  };
+  RETURN_IF_ERROR(connection.Call(Repeat::kSafe, call, attempt));
   return ResultOf(summary, data);
 }
 
 }  // namespace
 
-Client::Client(const std::string& address)
-    : connection_(std::make_shared<Connection>(Connect(address),
-                                               /*takes_long_reports=*/true)) {}
+Client::Client(const std::string& address) : Client(address, {}) {}
+
+Client::Client(const std::string& address, const ConnectionOptions& options)
+    : connection_(
+          std::make_shared<Connection>(Connection::To(address, options))) {}
 
 Client::Client(std::shared_ptr<grpc::Channel> channel)
     : connection_(std::make_shared<Connection>(std::move(channel))) {}
@@ -188,6 +157,15 @@ absl::StatusOr<v1::UploadResponse> Client::Upload(
     const CallOptions& call) const {
   v1::UploadRequest header;
   header.set_name(name);
+  return CallWithFiles(*connection_, &Stub::Upload, header, files, call);
+}
+
+absl::StatusOr<v1::UploadResponse> Client::UploadIfCompatible(
+    const std::string& name, std::span<const File> files,
+    const CallOptions& call) const {
+  v1::UploadRequest header;
+  header.set_name(name);
+  header.set_if_compatible(true);
   return CallWithFiles(*connection_, &Stub::Upload, header, files, call);
 }
 
@@ -231,7 +209,8 @@ absl::StatusOr<v1::DeleteModelResponse> Client::DeleteModel(
   v1::DeleteModelRequest request;
   request.set_name(name);
   request.set_version(version);
-  return CallUnary(*connection_, &Stub::DeleteModel, request, call);
+  return CallUnary(*connection_, &Stub::DeleteModel, request, call,
+                   Repeat::kUnsafe);
 }
 
 absl::StatusOr<std::vector<v1::Device>> Client::ListDevices(

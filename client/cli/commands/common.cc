@@ -10,8 +10,12 @@
 
 namespace assay::cli {
 
+client::Client Connect(const CommonFlags& common) {
+  return {common.server, common.connection};
+}
+
 std::unique_ptr<Engine> MakeEngine(const CommonFlags& common) {
-  if (!common.server.empty()) return MakeRemoteEngine(common.server);
+  if (!common.server.empty()) return MakeRemoteEngine(Connect(common));
   return MakeLocalEngine(
       common.limits, common.threads > 0 ? common.threads : AvailableCores());
 }
@@ -33,8 +37,9 @@ void PrintPlacement(std::span<const v1::Placement> placement) {
 
 ExitStatus Conclude(const Outcome& outcome, const CommonFlags& common) {
   if (!outcome.ok()) {
-    return PrintError(NameServer(outcome.status(), common.server),
-                      common.format);
+    return PrintError(
+        ExplainNoAccess(outcome.status(), common.server, common.connection),
+        common.format);
   }
   if (std::ferror(stdout) != 0) {
     return PrintError(Failure("cannot write to standard output"),

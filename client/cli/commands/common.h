@@ -11,6 +11,9 @@
 
 namespace assay::cli {
 
+// A client of `common.server`.
+client::Client Connect(const CommonFlags& common);
+
 std::unique_ptr<Engine> MakeEngine(const CommonFlags& common);
 
 absl::StatusOr<client::RunRequest> ReadRequest(const RequestFlags& flags);

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "assay/client.h"
 #include "client/cli/io/console.h"
 #include "validator/ir/limits.h"
 
@@ -11,8 +12,10 @@ namespace assay::cli {
 
 struct CommonFlags {
   Format format = Format::kText;
-  // Empty for work in this process, to which the other fields apply.
+  // Empty for work in this process.
   std::string server;
+  client::ConnectionOptions connection;
+  // The rest apply in this process.
   Limits limits;
   // 0 for the command's default.
   int threads = 0;
@@ -52,6 +55,7 @@ struct BenchFlags {
 struct PushFlags {
   std::string file;
   std::string name;
+  bool if_compatible = false;
 };
 
 struct ModelsFlags {

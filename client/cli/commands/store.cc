@@ -8,6 +8,7 @@
 #include "base/status_macros.h"
 #include "base/text.h"
 #include "client/cli/commands/commands.h"
+#include "client/cli/commands/common.h"
 #include "client/cli/engine/remote.h"
 #include "client/cli/io/files.h"
 #include "client/cli/io/progress_bar.h"
@@ -35,10 +36,12 @@ std::string CreationTime(const v1::ModelInfo& model) {
 
 Outcome PushCommand(const PushFlags& flags, const CommonFlags& common) {
   ASSIGN_OR_RETURN(const ModelFiles files, OpenModel(flags.file));
-  ASSIGN_OR_RETURN(const v1::UploadResponse response,
-                   client::Client(common.server)
-                       .Upload(ToUtf8(flags.name), ForUpload(files),
-                               ProgressBar().Attach()));
+  const auto upload = flags.if_compatible ? &client::Client::UploadIfCompatible
+                                          : &client::Client::Upload;
+  ASSIGN_OR_RETURN(
+      const v1::UploadResponse response,
+      (Connect(common).*upload)(ToUtf8(flags.name), ForUpload(files),
+                                ProgressBar().Attach()));
   if (common.format == Format::kJson) {
     PrintJson(response);
   } else {
@@ -50,9 +53,8 @@ Outcome PushCommand(const PushFlags& flags, const CommonFlags& common) {
 
 Outcome ListCommand(const ModelsFlags& flags, const CommonFlags& common) {
   constexpr size_t kShortDigest = sizeof("sha256:") - 1 + 12;
-  ASSIGN_OR_RETURN(
-      const std::vector<v1::ModelInfo> models,
-      client::Client(common.server).ListModels(ToUtf8(flags.model)));
+  ASSIGN_OR_RETURN(const std::vector<v1::ModelInfo> models,
+                   Connect(common).ListModels(ToUtf8(flags.model)));
   if (common.format == Format::kJson) {
     for (const v1::ModelInfo& model : models) PrintJson(model);
     return ExitStatus::kSuccess;
@@ -71,7 +73,7 @@ Outcome ListCommand(const ModelsFlags& flags, const CommonFlags& common) {
 Outcome ShowCommand(const ModelsFlags& flags, const CommonFlags& common) {
   ASSIGN_OR_RETURN(const v1::ModelRef model, ParseModelRef(flags.model));
   ASSIGN_OR_RETURN(v1::GetModelResponse response,
-                   client::Client(common.server).GetModel(model));
+                   Connect(common).GetModel(model));
   if (common.format == Format::kJson) {
     PrintJson(response);
     return ExitStatus::kSuccess;
@@ -86,9 +88,8 @@ Outcome ShowCommand(const ModelsFlags& flags, const CommonFlags& common) {
 
 Outcome DeleteCommand(const ModelsFlags& flags, const CommonFlags& common) {
   ASSIGN_OR_RETURN(const v1::ModelRef model, ParseModelRef(flags.model));
-  ASSIGN_OR_RETURN(
-      const v1::DeleteModelResponse response,
-      client::Client(common.server).DeleteModel(model.name(), model.version()));
+  ASSIGN_OR_RETURN(const v1::DeleteModelResponse response,
+                   Connect(common).DeleteModel(model.name(), model.version()));
   if (common.format == Format::kJson) {
     PrintJson(response);
     return ExitStatus::kSuccess;

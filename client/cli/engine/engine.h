@@ -31,7 +31,7 @@ class Engine {
 };
 
 std::unique_ptr<Engine> MakeLocalEngine(const Limits& limits, int threads);
-std::unique_ptr<Engine> MakeRemoteEngine(const std::string& address);
+std::unique_ptr<Engine> MakeRemoteEngine(client::Client client);
 
 }  // namespace assay::cli
 

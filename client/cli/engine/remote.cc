@@ -1,5 +1,9 @@
 #include "client/cli/engine/remote.h"
 
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
@@ -12,14 +16,25 @@
 namespace assay::cli {
 namespace {
 
-// No stored name has a "/", so a mistyped path is reported as a missing file.
-bool MeansFile(const std::string& model) {
-  return IsFile(model) || model.find('/') != std::string::npos;
+// gRPC says little more of a TLS mismatch than that the connection ended.
+const char* TlsHint(absl::string_view cause,
+                    const std::optional<client::TlsOptions>& tls) {
+  const auto says = [&](const char* words) {
+    return absl::StrContains(absl::AsciiStrToLower(cause), words);
+  };
+  if (says("handshake") || says("peer name")) {
+    return "\nCheck that it uses TLS, and that its certificate is for this "
+           "name and signed by --tls-ca.";
+  }
+  if (!says("closed") && !says("reset") && !says("broken pipe")) return "";
+  return tls ? "\nIf it uses mutual TLS, it needs a --tls-cert and --tls-key "
+               "that it trusts."
+             : "\nIf it uses TLS, add --tls or --tls-ca.";
 }
 
 class RemoteEngine final : public Engine {
  public:
-  explicit RemoteEngine(const std::string& address) : client_(address) {}
+  explicit RemoteEngine(client::Client client) : client_(std::move(client)) {}
 
   absl::StatusOr<v1::Report> Validate(
       const std::string& path, const v1::ValidateOptions& options,
@@ -52,8 +67,8 @@ class RemoteEngine final : public Engine {
 
 }  // namespace
 
-std::unique_ptr<Engine> MakeRemoteEngine(const std::string& address) {
-  return std::make_unique<RemoteEngine>(address);
+std::unique_ptr<Engine> MakeRemoteEngine(client::Client client) {
+  return std::make_unique<RemoteEngine>(std::move(client));
 }
 
 absl::StatusOr<v1::ModelRef> ParseModelRef(const std::string& text) {
@@ -70,11 +85,25 @@ absl::StatusOr<v1::ModelRef> ParseModelRef(const std::string& text) {
   return model;
 }
 
-absl::Status NameServer(const absl::Status& status,
-                        const std::string& address) {
-  if (!absl::IsUnavailable(status) || address.empty()) return status;
-  return absl::UnavailableError(absl::StrCat(
-      "the server at ", Quote(address), " is unavailable: ", status.message()));
+// No stored name has a "/", so a mistyped path is reported as a missing file.
+bool MeansFile(const std::string& model) {
+  return IsFile(model) || model.find('/') != std::string::npos;
+}
+
+absl::Status ExplainNoAccess(const absl::Status& status,
+                             const std::string& address,
+                             const client::ConnectionOptions& connection) {
+  if (address.empty()) return status;
+  const std::string server = "the server at " + Quote(address);
+  if (absl::IsUnavailable(status)) {
+    return Failure(absl::StrCat(server, " is unavailable: ", status.message(),
+                                TlsHint(status.message(), connection.tls)));
+  }
+  if (absl::IsUnauthenticated(status) && connection.token.empty()) {
+    return Failure(server +
+                   " needs a token: give --token-file, or set ASSAY_TOKEN");
+  }
+  return status;
 }
 
 }  // namespace assay::cli

@@ -3,10 +3,12 @@
 #include <cstdint>
 #include <cstdlib>
 #include <iostream>
+#include <map>
 #include <string_view>
 
 #include "absl/strings/str_join.h"
 #include "backends/opencl/opencl_backend.h"
+#include "base/status_macros.h"
 #include "base/text.h"
 #include "server/serve.h"
 
@@ -26,7 +28,7 @@ constexpr char kOverview[] = R"(Examples:
 Exit status:
   0  success
   1  the model or the request was refused
-  2  usage, I/O or connection failure)";
+  2  usage, I/O, connection or access failure)";
 
 }  // namespace
 
@@ -55,7 +57,16 @@ ExitStatus Grammar::Execute(int argc, char** argv) {
     std::cerr << app_.help();
     return ExitStatus::kFailure;
   }
-  return Conclude(action_(), common_);
+  return Conclude(Act(), common_);
+}
+
+Outcome Grammar::Act() {
+  if (!common_.server.empty()) {
+    ASSIGN_OR_RETURN(common_.connection, ReadCredentials(credentials_));
+  } else if (credentials_ != CredentialFlags()) {
+    return UsageFailure("TLS and tokens apply only with --server");
+  }
+  return action_();
 }
 
 absl::Status Grammar::UsageFailure(const std::string& cause) const {
@@ -84,9 +95,13 @@ CLI::App& Grammar::AddCommand(CLI::App& parent, const char* name,
 void Grammar::AddFormat(CLI::App& command,
                         const std::vector<std::string>& names) {
   const auto choose = [this](const std::string& name) {
-    common_.format = name == "json"   ? Format::kJson
-                     : name == "text" ? Format::kText
-                                      : Format::kMarkdown;
+    const std::map<std::string, Format> formats = {
+        {"text", Format::kText},
+        {"json", Format::kJson},
+        {"markdown", Format::kMarkdown},
+        {"sarif", Format::kSarif},
+        {"html", Format::kHtml}};
+    common_.format = formats.at(name);
   };
   command
       .add_option_function<std::string>("--format", choose,
@@ -95,7 +110,29 @@ void Grammar::AddFormat(CLI::App& command,
       ->check(CLI::IsMember(names).description(""));
 }
 
+void Grammar::AddCredentials(CLI::App& command) {
+  constexpr char kGroup[] = "Access to a server";
+  const auto add_file = [&](const char* flag, std::string& path,
+                            const char* description) {
+    return command.add_option(flag, path, description)
+        ->type_name("FILE")
+        ->group(kGroup);
+  };
+  command
+      .add_flag("--tls", credentials_.tls, "Use TLS; the next three imply it")
+      ->group(kGroup);
+  add_file("--tls-ca", credentials_.authorities,
+           "Trust these authorities, not the system's");
+  add_file("--tls-cert", credentials_.certificate,
+           "This client's certificate, for mutual TLS");
+  add_file("--tls-key", credentials_.private_key,
+           "The key of that certificate");
+  add_file("--token-file", credentials_.token_file,
+           "Holds the token; by default it is $ASSAY_TOKEN");
+}
+
 CLI::Option* Grammar::AddServer(CLI::App& command) {
+  AddCredentials(command);
   return command
       .add_option("--server", common_.server,
                   "Work on this server, not in this process")

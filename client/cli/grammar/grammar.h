@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "client/cli/commands/commands.h"
+#include "client/cli/io/credentials.h"
 
 // The command line's grammar and help. commands/ does the work.
 
@@ -37,6 +38,7 @@ class Grammar {
 
   void AddFormat(CLI::App& command,
                  const std::vector<std::string>& names = {"text", "json"});
+  // With the flags for TLS and tokens.
   CLI::Option* AddServer(CLI::App& command);
   // For a command that has no work without a server.
   void AddNeededServer(CLI::App& command);
@@ -44,11 +46,14 @@ class Grammar {
   CLI::Option* AddThreads(CLI::App& command, const char* description);
 
  private:
+  void AddCredentials(CLI::App& command);
+  Outcome Act();
   absl::Status UsageFailure(const std::string& cause) const;
 
   CLI::App app_{"Validates and runs TFLite and ONNX models.", "assay"};
   Action action_;
   CommonFlags common_;
+  CredentialFlags credentials_;
   std::vector<std::shared_ptr<void>> kept_;
 };
 

@@ -17,6 +17,8 @@ void AddPush(Grammar& grammar) {
   command.add_option("--name", flags.name, "Gets a new version")
       ->required()
       ->type_name("NAME");
+  command.add_flag("--if-compatible", flags.if_compatible,
+                   "Only if no client of the last version would break");
   grammar.AddFormat(command);
   grammar.AddNeededServer(command);
 }
@@ -32,7 +34,7 @@ void AddModels(Grammar& grammar) {
       list);
   grammar.AddFormat(models);
   grammar.AddNeededServer(models);
-  // Lets those two flags come after a nested command too.
+  // Lets those flags come after a nested command too.
   models.fallthrough();
   grammar
       .AddCommand(models, "list", "List versions (the default)",

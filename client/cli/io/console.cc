@@ -79,7 +79,8 @@ ExitStatus PrintError(const absl::Status& error, Format format) {
     if (format == Format::kJson) PrintJson(*report);
     std::fputs(RenderFindings(*report, palette).c_str(), stderr);
     // The status's own message would repeat the first finding.
-    message = "the model is invalid";
+    message = report->valid() ? "the policy refuses the model"
+                              : "the model is invalid";
   }
   absl::FPrintF(stderr, "%s %s\n", palette.Red("error:"), message);
   return ExitStatusOf(error);

@@ -11,7 +11,7 @@
 
 namespace assay::cli {
 
-enum class Format { kText, kJson, kMarkdown };
+enum class Format { kText, kJson, kMarkdown, kSarif, kHtml };
 
 // The worst of several is the greatest.
 enum class ExitStatus { kSuccess = 0, kRefused = 1, kFailure = 2 };

@@ -50,16 +50,37 @@ struct CallOptions {
   std::function<void(int64_t sent_bytes, int64_t total_bytes)> on_progress;
 };
 
+// Each field holds the text of a PEM file.
+struct TlsOptions {
+  // Who may have signed the server's certificate. Empty for the system's list.
+  std::string authorities;
+  // Both or neither: who the client is, for mutual TLS.
+  std::string certificate_chain;
+  std::string private_key;
+};
+
+struct ConnectionOptions {
+  // Unset for plain text.
+  std::optional<TlsOptions> tls;
+  // A bearer token for each call. Without TLS, it travels in the clear.
+  std::string token;
+};
+
 struct Connection;
 
 // A connection to an Assay server. Thread-safe; copies share the connection.
 // A call fails with the server's status, or UNAVAILABLE if there is no server.
+//
+// A call that a stopping replica turns away is made again, within its timeout.
+// So is one whose connection fails, unless it stores or deletes a model.
 class Client {
  public:
-  // Connects in plain text to "HOST:PORT", on the first call.
+  // Connects to "HOST:PORT" on the first call. Calls take turns among the
+  // host's addresses.
   explicit Client(const std::string& address);
-  // For credentials or load balancing. The server then cuts the report in a
-  // refusal to what gRPC accepts by default; Validate() has all of it.
+  Client(const std::string& address, const ConnectionOptions& options);
+  // For other settings. The server then cuts the report in a refusal to what
+  // gRPC accepts by default; Validate() has all of it.
   explicit Client(std::shared_ptr<grpc::Channel> channel);
 
   // Stores nothing. An invalid model is an OK result whose report says so.
@@ -74,11 +95,16 @@ class Client {
                                    const v1::ValidateOptions& options = {},
                                    const CallOptions& call = {}) const;
 
-  // Stores the next version of `name`. An invalid model is INVALID_ARGUMENT:
-  // see ReportOf().
+  // Stores the next version of `name`. A model that is invalid, or that the
+  // server's policy refuses, is INVALID_ARGUMENT: see ReportOf().
   absl::StatusOr<v1::UploadResponse> Upload(const std::string& name,
                                             std::span<const File> files,
                                             const CallOptions& call = {}) const;
+  // Upload(), but FAILED_PRECONDITION if a client of the name's highest version
+  // would break.
+  absl::StatusOr<v1::UploadResponse> UploadIfCompatible(
+      const std::string& name, std::span<const File> files,
+      const CallOptions& call = {}) const;
 
   // Runs a stored model.
   absl::StatusOr<RunResult> Run(const v1::ModelRef& model,
@@ -109,7 +135,7 @@ class Client {
   std::shared_ptr<const Connection> connection_;
 };
 
-// The report that came with the refusal of an invalid model, if any did.
+// The report that came with the refusal of a model, if any did.
 std::optional<v1::Report> ReportOf(const absl::Status& status);
 
 }  // namespace assay::client
