@@ -1,6 +1,4 @@
-find_package(CURL REQUIRED)
-find_package(OpenSSL REQUIRED)
-find_package(pugixml CONFIG REQUIRED)
+find_package(CURL REQUIRED GLOBAL)
+find_package(pugixml CONFIG REQUIRED GLOBAL)
 
-assay_library(assay_remote SOURCES *.cc
-  DEPS assay_base absl::time CURL::libcurl OpenSSL::Crypto pugixml::pugixml)
+assay_library(assay_remote SOURCES *.cc DEPS assay_base absl::time CURL::libcurl pugixml::pugixml)

@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "remote/body.h"
+#include "base/body.h"
 
 namespace assay {
 
@@ -35,7 +35,7 @@ struct FetchRequest {
   std::string url;
   // Each "Name: value".
   std::vector<std::string> headers;
-  // For PUT, POST and PATCH.
+
   Body body;
   // If set, takes the body of a 2xx response in place of FetchResponse::body.
   ByteSink sink;
@@ -84,6 +84,8 @@ class HttpClient {
 std::string UrlEncode(std::string_view text);
 // The same, but keeps slashes.
 std::string UrlEncodePath(std::string_view path);
+// Takes "+" for a space too.
+std::string UrlDecode(std::string_view text);
 
 }  // namespace assay
 

@@ -8,7 +8,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "remote/body.h"
+#include "base/body.h"
 #include "remote/s3_settings.h"
 #include "remote/s3_url.h"
 
@@ -53,14 +53,13 @@ class S3Bucket {
   std::string UrlOf(const std::string& key) const;
 
   absl::StatusOr<S3Object> Head(const std::string& key) const;
-  // RESOURCE_EXHAUSTED if it has more than `max_bytes`.
+  // RESOURCE_EXHAUSTED if it has more than `max_bytes`, and OUT_OF_RANGE if it
+  // ends before the range does.
   absl::StatusOr<std::string> Get(const std::string& key, int64_t max_bytes,
                                   const S3Range& range = {}) const;
   // Gives `sink` each byte once, in order, resuming after a broken connection.
-  // ABORTED if the object is replaced meanwhile, and OUT_OF_RANGE if it ends
-  // before the range does.
-  absl::Status Read(const std::string& key, const ByteSink& sink,
-                    const S3Range& range = {}) const;
+  // ABORTED if the object is replaced meanwhile.
+  absl::Status Read(const std::string& key, const ByteSink& sink) const;
 
   // Atomic, at any size. ABORTED if the condition does not hold, which may be
   // the work of this very call if an answer was lost: look at the object.
@@ -77,6 +76,9 @@ class S3Bucket {
       const std::function<absl::Status(const S3Object&)>& visit) const;
 
  private:
+  absl::Status ReadOnce(const std::string& key, const ByteSink& sink,
+                        const S3Range& range) const;
+
   std::shared_ptr<const S3Transport> transport_;
 };
 

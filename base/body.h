@@ -1,5 +1,5 @@
-#ifndef ASSAY_REMOTE_BODY_H_
-#define ASSAY_REMOTE_BODY_H_
+#ifndef ASSAY_BASE_BODY_H_
+#define ASSAY_BASE_BODY_H_
 
 #include <cstdint>
 #include <functional>
@@ -40,4 +40,4 @@ class Body {
 
 }  // namespace assay
 
-#endif  // ASSAY_REMOTE_BODY_H_
+#endif  // ASSAY_BASE_BODY_H_

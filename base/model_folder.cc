@@ -1,26 +1,16 @@
-#include "client/cli/io/model_folder.h"
+#include "base/model_folder.h"
 
 #include <algorithm>
 #include <system_error>
 
 #include "absl/strings/str_format.h"
+#include "base/paths.h"
 #include "base/text.h"
 
-namespace assay::cli {
+namespace assay {
 namespace {
 
 namespace fs = std::filesystem;
-
-// Empty if there is no such file.
-fs::path RealPath(const fs::path& path) {
-  std::error_code ignored;
-  return fs::canonical(path, ignored);
-}
-
-bool IsUnder(const fs::path& file, const fs::path& folder) {
-  return !folder.empty() &&
-         std::ranges::mismatch(folder, file).in1 == folder.end();
-}
 
 // In Hugging Face's cache, each file under CACHE/REPO/snapshots is a link into
 // CACHE/REPO/blobs, and from there perhaps into CACHE/blobs.
@@ -72,4 +62,4 @@ bool ModelFolder::Allows(const std::string& name, const fs::path& real) const {
          real.parent_path() == real_folder_ || real == real_folder_ / name;
 }
 
-}  // namespace assay::cli
+}  // namespace assay

@@ -1,5 +1,5 @@
-#ifndef ASSAY_CLIENT_CLI_IO_MODEL_FOLDER_H_
-#define ASSAY_CLIENT_CLI_IO_MODEL_FOLDER_H_
+#ifndef ASSAY_BASE_MODEL_FOLDER_H_
+#define ASSAY_BASE_MODEL_FOLDER_H_
 
 #include <filesystem>
 #include <string>
@@ -7,7 +7,7 @@
 
 #include "absl/status/statusor.h"
 
-namespace assay::cli {
+namespace assay {
 
 // Finds the files that a local model names. A model and the links around it may
 // be a stranger's, so a name must not lead to the user's other files.
@@ -29,6 +29,6 @@ class ModelFolder {
   std::vector<std::filesystem::path> cache_folders_;
 };
 
-}  // namespace assay::cli
+}  // namespace assay
 
-#endif  // ASSAY_CLIENT_CLI_IO_MODEL_FOLDER_H_
+#endif  // ASSAY_BASE_MODEL_FOLDER_H_

@@ -1,4 +1,4 @@
-#include "server/store/digest.h"
+#include "base/digest.h"
 
 #include <openssl/evp.h>
 #include <openssl/sha.h>
@@ -6,6 +6,7 @@
 #include <array>
 
 #include "absl/strings/escaping.h"
+#include "base/status_macros.h"
 
 namespace assay {
 namespace {
@@ -34,6 +35,15 @@ std::string Digester::digest() const {
 std::string DigestOf(std::string_view bytes) {
   Digester digester;
   digester.Add(bytes);
+  return digester.digest();
+}
+
+absl::StatusOr<std::string> DigestOf(const Body& body) {
+  Digester digester;
+  RETURN_IF_ERROR(body.ReadAll([&](std::string_view piece) {
+    digester.Add(piece);
+    return absl::OkStatus();
+  }));
   return digester.digest();
 }
 

@@ -1,10 +1,13 @@
-#ifndef ASSAY_SERVER_STORE_DIGEST_H_
-#define ASSAY_SERVER_STORE_DIGEST_H_
+#ifndef ASSAY_BASE_DIGEST_H_
+#define ASSAY_BASE_DIGEST_H_
 
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+
+#include "absl/status/statusor.h"
+#include "base/body.h"
 
 struct evp_md_ctx_st;
 
@@ -24,10 +27,11 @@ class Digester {
 };
 
 std::string DigestOf(std::string_view bytes);
+absl::StatusOr<std::string> DigestOf(const Body& body);
 
 // The hex digits, if `digest` is well formed.
 std::optional<std::string> HexOf(std::string_view digest);
 
 }  // namespace assay
 
-#endif  // ASSAY_SERVER_STORE_DIGEST_H_
+#endif  // ASSAY_BASE_DIGEST_H_
