@@ -1,6 +1,6 @@
 find_library(FARMHASH farmhash REQUIRED)
 
-assay_library(assay_backend_api SOURCES thread_pool.cc cpu_quota.cc
+assay_library(assay_backend_api SOURCES thread_pool.cc container_limits.cc
   DEPS assay_validator Threads::Threads)
 assay_library(assay_reference SOURCES reference/*.cc DEPS assay_backend_api ${FARMHASH})
 assay_library(assay_runtime SOURCES runtime/*.cc transforms/*.cc
@@ -13,4 +13,5 @@ assay_library(assay_backends SOURCES catalog.cc
   DEPS assay_runtime assay_reference assay_cpu assay_opencl)
 
 add_subdirectory(trial)
+add_subdirectory(sandbox)
 add_subdirectory(pool)

@@ -1,13 +1,16 @@
 #include "backends/catalog.h"
 
 #include <algorithm>
+#include <string>
 #include <utility>
 
+#include "absl/functional/function_ref.h"
 #include "absl/strings/str_cat.h"
 #include "backends/cpu/cpu_backend.h"
 #include "backends/opencl/opencl_backend.h"
 #include "backends/reference/reference_backend.h"
 #include "backends/runtime/partition.h"
+#include "base/status_macros.h"
 #include "base/text.h"
 
 namespace assay {
@@ -101,7 +104,11 @@ absl::StatusOr<BackendChain> OpenBackends(std::string_view backend) {
                                 : 0);
 }
 
-Validation Assess(const ModelFiles& files, const ValidateOptions& options) {
+namespace {
+
+Validation AssessWith(
+    const ModelFiles& files, const ValidateOptions& options,
+    absl::FunctionRef<absl::StatusOr<BackendChain>(BackendKind)> open) {
   Validation validation = Validate(files, options);
   // Reading the graph maps in the weights around it, and drivers are large too.
   for (const ModelFile& file : files) file.contents.ReleasePages();
@@ -109,7 +116,7 @@ Validation Assess(const ModelFiles& files, const ValidateOptions& options) {
     v1::BackendVerdict& verdict = *validation.report.add_backends();
     verdict.set_name(BackendName(kind));
     const absl::StatusOr<BackendChain> chain =
-        validation.model ? OpenBackends(verdict.name())
+        validation.model ? open(kind)
                          : absl::InvalidArgumentError("the model is invalid");
     if (!chain.ok()) {
       AddVerdict({.obstacles = {std::string(chain.status().message())}},
@@ -124,6 +131,29 @@ Validation Assess(const ModelFiles& files, const ValidateOptions& options) {
         verdict);
   }
   return validation;
+}
+
+absl::StatusOr<BackendChain> OpenBest(BackendKind kind) {
+  return OpenBackends(BackendName(kind));
+}
+
+}  // namespace
+
+Validation Assess(const ModelFiles& files, const ValidateOptions& options) {
+  return AssessWith(files, options, OpenBest);
+}
+
+AllBackends OpenAllBackends() {
+  AllBackends backends;
+  std::ranges::transform(kAllBackends, backends.begin(), OpenBest);
+  return backends;
+}
+
+Validation Assess(const ModelFiles& files, const ValidateOptions& options,
+                  const AllBackends& backends) {
+  return AssessWith(files, options, [&](BackendKind kind) {
+    return backends[static_cast<size_t>(kind)];
+  });
 }
 
 }  // namespace assay

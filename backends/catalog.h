@@ -1,6 +1,7 @@
 #ifndef ASSAY_BACKENDS_CATALOG_H_
 #define ASSAY_BACKENDS_CATALOG_H_
 
+#include <array>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -35,6 +36,12 @@ absl::StatusOr<BackendChain> OpenBackends(std::string_view backend);
 
 // Validate(), with a verdict for each backend added to the report.
 Validation Assess(const ModelFiles& files, const ValidateOptions& options);
+
+// The same in two steps, of which the second opens no file.
+using AllBackends = std::array<absl::StatusOr<BackendChain>, kBackendKindCount>;
+AllBackends OpenAllBackends();
+Validation Assess(const ModelFiles& files, const ValidateOptions& options,
+                  const AllBackends& backends);
 
 }  // namespace assay
 

@@ -8,7 +8,7 @@
 #include <thread>
 #include <vector>
 
-#include "backends/cpu_quota.h"
+#include "backends/container_limits.h"
 
 namespace assay {
 namespace {

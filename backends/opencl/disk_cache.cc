@@ -2,8 +2,10 @@
 
 #include <farmhash.h>
 
+#include <cstdint>
 #include <cstdlib>
 
+#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "base/status_macros.h"
@@ -20,6 +22,8 @@ std::string Fingerprint(std::string_view bytes) {
                          util::Uint128Low64(hash));
 }
 
+}  // namespace
+
 Path CacheFolder() {
   if (const char* own = std::getenv(kFolderVariable)) return own;
   const char* shared = std::getenv("XDG_CACHE_HOME");
@@ -27,8 +31,6 @@ Path CacheFolder() {
   const char* home = std::getenv("HOME");
   return home != nullptr ? Path(home) / ".cache" / "assay" : Path();
 }
-
-}  // namespace
 
 DiskCache::DiskCache(const DeviceInfo& device)
     : folder_(CacheFolder()),

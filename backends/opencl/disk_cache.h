@@ -11,12 +11,15 @@
 
 namespace assay::opencl {
 
+// $ASSAY_CACHE_DIR, $XDG_CACHE_HOME/assay or ~/.cache/assay. Empty if the first
+// is set and empty.
+Path CacheFolder();
+
 // What later processes can reuse on the same device and driver. Any number of
 // them may share it.
 class DiskCache {
  public:
-  // Lies in $ASSAY_CACHE_DIR, $XDG_CACHE_HOME/assay or ~/.cache/assay. If the
-  // first is set and empty, there is none.
+  // Lies in CacheFolder(), if there is one.
   explicit DiskCache(const DeviceInfo& device);
 
   // Whether $ASSAY_CACHE_DIR is what chose the folder.

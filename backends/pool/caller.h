@@ -19,12 +19,15 @@ struct Caller {
   std::function<bool()> has_left;
   // Who it is, if the server authenticates its callers.
   std::string identity;
+  // Asked on the waiting thread before that many bytes of results are held for
+  // the caller. May be empty.
+  std::function<absl::Status(int64_t bytes)> reserve;
 
   // OK while the caller still waits; then DEADLINE_EXCEEDED or CANCELLED.
   absl::Status Check() const;
   // When a waiting thread should next call Check().
   Clock::time_point NextCheck() const;
-  // The same caller, but waiting no later than `limit`.
+  // Only for waiting: as this caller does, but no later than `limit`.
   Caller Until(Clock::time_point limit) const;
 };
 

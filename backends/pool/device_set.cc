@@ -1,6 +1,7 @@
 #include "backends/pool/device_set.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <tuple>
 #include <utility>
 
@@ -21,20 +22,18 @@ constexpr int kOpenClSlots = 3;
 // With two, one slow run does not hold up all others.
 int CpuSlots() { return std::max(2, AvailableCores()); }
 
-DeviceSet::DeviceSet(std::vector<DeviceInfo> devices, const Limits& limits,
-                     WorkerCache& workers,
-                     const WorkerObserver& worker_observer,
-                     const DeviceObserver& observer)
+DeviceSet::DeviceSet(std::vector<DeviceInfo> devices, const Launcher& launcher,
+                     WorkerCache& workers, const DeviceObserver& observer)
     : devices_(std::move(devices)), workers_(workers) {
   for (const DeviceInfo& device : devices_) {
     if (!device.problem.empty()) continue;
     const bool is_cpu = device.backend == BackendKind::kCpu;
     queues_.try_emplace(device.id, device.id,
-                        is_cpu ? CpuSlots() : kOpenClSlots, limits);
+                        is_cpu ? CpuSlots() : kOpenClSlots, launcher.limits);
     if (is_cpu) continue;
     monitors_[device.id] = std::make_unique<DeviceMonitor>(
-        [&device, worker_observer](const Caller& caller) {
-          return ProbeDevice(device, worker_observer, caller);
+        [&device, &launcher](const Caller& caller) {
+          return ProbeDevice(device, launcher, caller);
         },
         [&device, &workers, observer](const absl::Status& health) {
           if (!health.ok()) workers.RemoveDevice(device);
@@ -68,21 +67,25 @@ DeviceMonitor* DeviceSet::monitor(const DeviceInfo& device) const {
   return found == monitors_.end() ? nullptr : found->second.get();
 }
 
-std::vector<DeviceInfo> DeviceSet::Rank(const std::string& model_id) const {
-  const std::vector<DeviceInfo> devices =
-      DevicesFor(BackendKind::kOpenCl, devices_);
+std::vector<const DeviceInfo*> DeviceSet::Rank(
+    const std::string& model_id) const {
+  const bool has_real_one =
+      std::ranges::any_of(devices_, [&](const DeviceInfo& device) {
+        return monitor(device) != nullptr && device.kind != "cpu";
+      });
   std::map<std::tuple<int, bool, int64_t, int>, const DeviceInfo*> ranked;
-  for (const DeviceInfo& device : devices) {
+  for (const DeviceInfo& device : devices_) {
     // A busy GPU beats an idle emulator, and so does the CPU's own backend.
-    const bool emulates = device.kind == "cpu" && devices[0].kind != "cpu";
-    if (emulates || !IsInService(device)) continue;
+    const bool emulates = device.kind == "cpu" && has_real_one;
+    if (monitor(device) == nullptr || emulates || !IsInService(device))
+      continue;
     const QueueStats queue = queues_.at(device.id).stats();
     ranked[{queue.running + queue.waiting, !workers_.Holds(model_id, device),
             workers_.DeviceBytes(device) - device.memory_bytes, device.index}] =
         &device;
   }
-  std::vector<DeviceInfo> order;
-  for (const auto& [rank, device] : ranked) order.push_back(*device);
+  std::vector<const DeviceInfo*> order;
+  for (const auto& [rank, device] : ranked) order.push_back(device);
   return order;
 }
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "backends/backend_kind.h"
 #include "backends/pool/device_monitor.h"
 #include "backends/pool/slot_queue.h"
@@ -25,10 +26,10 @@ int CpuSlots();
 // The pool's devices, each with its queue and its health. Thread-safe.
 class DeviceSet {
  public:
-  // A device that leaves service loses its `workers`.
-  DeviceSet(std::vector<DeviceInfo> devices, const Limits& limits,
-            WorkerCache& workers, const WorkerObserver& worker_observer,
-            const DeviceObserver& observer);
+  // A device that leaves service loses its `workers`. They and `launcher` must
+  // outlive the set.
+  DeviceSet(std::vector<DeviceInfo> devices, const Launcher& launcher,
+            WorkerCache& workers, const DeviceObserver& observer);
 
   // As they were found.
   const std::vector<DeviceInfo>& all() const { return devices_; }
@@ -44,7 +45,7 @@ class DeviceSet {
   // The OpenCL devices in service that a run of the model may go to, the least
   // loaded first. Among equals, one that holds the model, then the one with the
   // most free memory.
-  std::vector<DeviceInfo> Rank(const std::string& model_id) const;
+  std::vector<const DeviceInfo*> Rank(const std::string& model_id) const;
 
  private:
   const std::vector<DeviceInfo> devices_;

@@ -32,6 +32,8 @@ class Lane {
   std::atomic<bool>& cancelled() const { return *cancelled_; }
   // Set by the pool after the inputs: no other run wants the cores.
   std::atomic<bool>& has_all_cores() const { return cancelled_[1]; }
+  // Likewise: the run starts from the state that the last one left.
+  std::atomic<bool>& continues() const { return cancelled_[2]; }
 
   // Between runs.
   void Trim();

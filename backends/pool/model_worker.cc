@@ -1,11 +1,14 @@
 #include "backends/pool/model_worker.h"
 
 #include <algorithm>
+#include <chrono>
+#include <string>
 #include <utility>
 
 #include "backends/pool/protocol.h"
 #include "backends/pool/refusal.h"
 #include "backends/pool/wire.h"
+#include "base/bytes.h"
 #include "base/status_macros.h"
 
 namespace assay {
@@ -35,28 +38,55 @@ bool IsWellFormed(const TensorData& tensor) {
 
 }  // namespace
 
+// A file is mostly weights. Some of them may stay on the host, so a model that
+// is larger than the device is still tried, alone.
+int64_t ExpectedDeviceBytes(const ModelSource& model,
+                            const DeviceInfo& device) {
+  if (device.backend != BackendKind::kOpenCl) return 0;
+  return std::min(model.size_bytes, device.memory_bytes);
+}
+
 ModelWorker::ModelWorker(std::unique_ptr<WorkerProcess> process,
-                         BackendKind backend, int device_index,
-                         int64_t expected_bytes, const Limits& limits)
+                         BackendKind backend, const DeviceInfo& device,
+                         const ModelSource& model, const Limits& limits)
     : process_(std::move(process)),
       backend_(backend),
-      device_index_(device_index),
+      device_index_(device.index),
+      file_bytes_(model.size_bytes),
       limits_(limits),
-      device_bytes_(expected_bytes) {}
+      device_bytes_(ExpectedDeviceBytes(model, device)),
+      host_bytes_(model.size_bytes) {}
 
-absl::StatusOr<RunOutput> ModelWorker::Run(const ModelSource& model,
+absl::StatusOr<RunOutput> ModelWorker::Run(std::optional<Lane>& lane,
                                            const Request& request,
-                                           const Caller& caller,
-                                           bool has_all_cores) {
-  ASSIGN_OR_RETURN(Lane lane, TakeLane(model, caller));
-  RETURN_IF_ERROR(lane.WriteInputs(request.inputs));
-  lane.has_all_cores() = has_all_cores;
-  ASSIGN_OR_RETURN(internal::Reply reply, Exchange(lane, request, caller));
-  absl::StatusOr<RunOutput> output = CopyOutputs(lane, std::move(reply));
-  lane.Trim();
+                                           const Caller& caller, RunMode mode) {
+  const Clock::time_point start = Clock::now();
+  RETURN_IF_ERROR(lane->WriteInputs(request.inputs));
+  lane->has_all_cores() = mode.has_all_cores;
+  lane->continues() = mode.continues;
+  const Clock::time_point sent = Clock::now();
+  absl::StatusOr<internal::Reply> reply = Exchange(*lane, request, caller);
+  if (!reply.ok()) {
+    lane.reset();
+    return reply.status();
+  }
+  const Clock::time_point answered = Clock::now();
+  absl::StatusOr<RunOutput> output =
+      CopyOutputs(*lane, *std::move(reply), caller);
+  lane->Trim();
+  if (!output.ok()) return output;
+  output->times = {.input = sent - start,
+                   .compute = answered - sent,
+                   .output = Clock::now() - answered};
+  if (is_batchable_ && !request.inputs.empty() &&
+      !request.inputs[0].dims.empty())
+    output->rows = output->batch_rows = request.inputs[0].dims[0];
+  return output;
+}
+
+void ModelWorker::GiveBack(Lane lane) {
   const std::scoped_lock lock(lanes_mutex_);
   idle_lanes_.push_back(std::move(lane));
-  return output;
 }
 
 bool ModelWorker::IsUsable() { return !failed_ && !process_->HasEnded(); }
@@ -93,6 +123,8 @@ absl::Status ModelWorker::AwaitLoad(const ModelSource& model,
       process_->control().Receive(reply, caller.Until(*load_deadline_));
   if (received.ok()) {
     Note(reply);
+    Measure();
+    is_batchable_ = reply.batchable();
     return FinishLoad(reply.has_report() ? RefuseInvalidModel(reply.report())
                                          : StatusOf(reply));
   }
@@ -103,7 +135,8 @@ absl::Status ModelWorker::AwaitLoad(const ModelSource& model,
 
 absl::Status ModelWorker::StartLoad(const ModelSource& model) {
   ASSIGN_OR_RETURN(const std::vector<OpenFile> files, model.open());
-  internal::Task task = NewTask(limits_);
+  internal::Task task;
+  task.set_needs_driver(backend_ == BackendKind::kOpenCl);
   *task.mutable_load() = ToLoad(backend_, device_index_);
   const absl::Status sent =
       process_->SendTask(std::move(task), files, {.deadline = *load_deadline_});
@@ -112,6 +145,7 @@ absl::Status ModelWorker::StartLoad(const ModelSource& model) {
 
 absl::Status ModelWorker::FinishLoad(absl::Status outcome) {
   load_outcome_ = outcome;
+  is_loaded_ = outcome.ok();
   failed_ = !outcome.ok();
   return outcome;
 }
@@ -152,7 +186,8 @@ void ModelWorker::Note(const internal::Reply& reply) {
 }
 
 absl::StatusOr<RunOutput> ModelWorker::CopyOutputs(Lane& lane,
-                                                   internal::Reply reply) {
+                                                   internal::Reply reply,
+                                                   const Caller& caller) {
   RETURN_IF_ERROR(StatusOf(reply));
   const auto malformed = [this] {
     return process_->Abandon(absl::UnavailableError("malformed outputs"));
@@ -161,6 +196,7 @@ absl::StatusOr<RunOutput> ModelWorker::CopyOutputs(Lane& lane,
   const absl::StatusOr<int64_t> size = TotalBytes(headers);
   if (!size.ok() || !CheckOutputBytes(*size, limits_).ok()) return malformed();
   ASSIGN_OR_RETURN(const ByteSpan bytes, lane.ReadOutputs(*size));
+  if (caller.reserve) RETURN_IF_ERROR(caller.reserve(*size));
   const auto tensors = ToTensors(headers, bytes);
   if (!tensors.ok() || !std::ranges::all_of(*tensors, IsWellFormed)) {
     return malformed();

@@ -1,9 +1,10 @@
 #ifndef ASSAY_BACKENDS_POOL_POOL_H_
 #define ASSAY_BACKENDS_POOL_POOL_H_
 
+#include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -11,7 +12,9 @@
 #include "backends/backend_kind.h"
 #include "backends/pool/caller.h"
 #include "backends/pool/device_set.h"
+#include "backends/pool/launcher.h"
 #include "backends/pool/model_source.h"
+#include "backends/pool/quarantine.h"
 #include "backends/pool/run_output.h"
 #include "backends/pool/run_settings.h"
 #include "backends/pool/slot_queue.h"
@@ -20,7 +23,10 @@
 
 namespace assay {
 
+class Lane;
+class Sequences;
 class TrialWorker;
+struct Sequence;
 
 // The CPU, as far as it is known without asking a backend.
 DeviceInfo PlainCpuDevice();
@@ -35,17 +41,8 @@ struct DeviceStats {
 struct PoolStats {
   // One for each device, and one for validation.
   std::vector<QueueStats> queues;
-  // Those that hold a model.
-  int workers = 0;
   std::vector<DeviceStats> devices;
-  // The memory of the workers that hold a model, and what it may come to.
-  int64_t loaded_bytes = 0;
-  int64_t loaded_bytes_budget = 0;
-  // Since the start: runs that found their model loaded, loads, and workers
-  // that were ended to make room.
-  int64_t cache_hits = 0;
-  int64_t cache_misses = 0;
-  int64_t evictions = 0;
+  CacheStats cache;
   int sequences = 0;
   int quarantined_models = 0;
 };
@@ -55,8 +52,9 @@ struct PoolStats {
 // and is then INTERNAL. Thread-safe; no call may outlast the pool.
 class Pool {
  public:
-  Pool(std::vector<DeviceInfo> devices, const Limits& limits,
-       WorkerObserver observer, const DeviceObserver& device_observer = {});
+  Pool(std::vector<DeviceInfo> devices, Launcher launcher,
+       const DeviceObserver& device_observer = {});
+  ~Pool();
 
   // As they were found.
   const std::vector<DeviceInfo>& devices() const { return devices_.all(); }
@@ -68,49 +66,78 @@ class Pool {
                                       const Caller& caller,
                                       ByteSpan input_data = {});
 
-  // Fails as Program::Compile() and
-  // Session::Run() do, or with RefuseInvalidModel(). The model stays loaded.
-  // Work for OpenCL goes to the CPU if no device is in service and has room.
+  // Fails as Program::Compile() and Session::Run() do, or with
+  // RefuseInvalidModel(). The model stays loaded. Work for OpenCL goes to the
+  // CPU if no device is in service and has room. Requests to a batchable model
+  // that wait at the same time may share a run.
   absl::StatusOr<RunOutput> Run(const ModelSource& model,
                                 const RunSettings& settings,
                                 const Request& request, const Caller& caller);
 
-  // Has the model loaded where a request that names no backend would go.
-  absl::Status Load(const ModelSource& model, const Caller& caller);
+  // Has the model loaded where a request for `backend` would go.
+  absl::Status Load(const ModelSource& model, const std::string& backend,
+                    const Caller& caller);
 
   // FAILED_PRECONDITION, with the reason, while the model is in quarantine.
-  absl::Status CheckQuarantine(const std::string& model_id) const;
+  absl::Status CheckQuarantine(const std::string& model_id) const {
+    return quarantine_.Check(model_id);
+  }
 
   // Ends the model's workers as soon as their runs are over, and forgets its
   // sequences and its quarantine.
-  void Unload(const std::string& model_id) { workers_.RemoveModel(model_id); }
+  void Unload(const std::string& model_id);
 
-  // Clears away workers that died while idle. Otherwise the next run does.
-  void Reap() { workers_.RemoveUnusable(); }
+  // Clears away dead workers, idle sequences, and what is over the memory
+  // budget. To be called now and then.
+  void Tend();
 
   PoolStats stats() const;
 
  private:
   struct Job {
     const ModelSource& model;
-    const Request& request;
+    // Null to only load the model.
+    const Request* request;
     const Caller& caller;
+    // Set if the job is one of its steps.
+    Sequence* sequence = nullptr;
+
+    Clock::time_point start = Clock::now();
+    // It was the first to see its last worker die.
+    bool saw_death = false;
   };
 
   absl::Status RunTrials(TrialWorker& worker, const Caller& caller,
                          v1::Report& report);
+
+  absl::StatusOr<RunOutput> Place(Job& job, const std::string& backend);
   // Empty if the job should go elsewhere: the device is out of service or full.
   std::optional<absl::StatusOr<RunOutput>> RunOnOpenCl(
-      const Job& job, const DeviceInfo& device);
-  absl::StatusOr<RunOutput> RunInWorker(const Job& job, BackendKind backend,
-                                        const DeviceInfo& device);
+      Job& job, const DeviceInfo& device);
+  // Calls `run` with a slot, unless another job's run serves this one too.
+  template <typename Run>
+  auto WithSlot(const Job& job, BackendKind backend, const DeviceInfo& device,
+                const Run& run) -> decltype(run(SlotQueue::Slot()));
+  absl::StatusOr<RunOutput> RunInWorker(Job& job, BackendKind backend,
+                                        const DeviceInfo& device,
+                                        const SlotQueue::Slot& slot);
+  absl::StatusOr<RunOutput> RunOnLane(
+      const Job& job, BackendKind backend, const DeviceInfo& device,
+      const SlotQueue::Slot& slot, const std::shared_ptr<ModelWorker>& worker);
+  void BlameModel(Job& job, const absl::Status& failure);
 
-  const Limits limits_;
-  const WorkerObserver observer_;
+  absl::StatusOr<RunOutput> RunStep(Job& job, const RunSettings& settings);
+  absl::StatusOr<RunOutput> Continue(Job& job, Sequence& sequence);
+
+  const Launcher launcher_;
+  const Limits& limits_ = launcher_.limits;
   SlotQueue validation_queue_;
   WorkerCache workers_;
+  Quarantine quarantine_;
+  const std::unique_ptr<Sequences> sequences_;
   // After `workers_`, which its threads use.
   DeviceSet devices_;
+  const BackendKind default_backend_;
 };
 
 }  // namespace assay

@@ -1,6 +1,8 @@
 #include <memory>
 #include <utility>
+#include <vector>
 
+#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "backends/catalog.h"
 #include "backends/device_status.h"
@@ -21,22 +23,24 @@ absl::StatusOr<v1::Report> Pool::Validate(const ModelSource& model,
                                           const v1::ValidateOptions& options,
                                           const Caller& caller,
                                           ByteSpan input_data) {
-  internal::Task task = NewTask(limits_);
+  internal::Task task;
   *task.mutable_validate() = options;
   ASSIGN_OR_RETURN(const SlotQueue::Slot slot,
-                   validation_queue_.Acquire(caller));
+                   validation_queue_.Acquire(caller.identity, caller));
   ASSIGN_OR_RETURN(const std::vector<OpenFile> files, model.open());
   absl::StatusOr<internal::Reply> reply = RetryOnceIfWorkerDies([&] {
     return DoInNewWorker(task, files, {.task = "validate", .model = model.id},
-                         observer_,
+                         launcher_,
                          caller.Until(SecondsFromNow(limits_.max_run_seconds)));
   });
   RETURN_IF_ERROR(
       BlameTimeLimit(reply.status(), "validation", caller, limits_));
   v1::Report& report = *reply->mutable_report();
   if (options.has_trial() && report.valid()) {
-    TrialWorker worker(model, options.trial(), input_data, limits_, observer_,
-                       caller);
+    const bool needs_driver =
+        !DevicesFor(BackendKind::kOpenCl, devices()).empty();
+    TrialWorker worker(model, options.trial(), input_data, needs_driver,
+                       launcher_, caller);
     RETURN_IF_ERROR(RunTrials(worker, caller, report));
   }
   return std::move(report);
@@ -47,7 +51,7 @@ absl::Status Pool::RunTrials(TrialWorker& worker, const Caller& caller,
   const auto run = [&](BackendKind backend,
                        const DeviceInfo& device) -> absl::StatusOr<v1::Report> {
     ASSIGN_OR_RETURN(const SlotQueue::Slot slot,
-                     devices_.queue(device).Acquire(caller));
+                     devices_.queue(device).Acquire("(trials)", caller));
     ASSIGN_OR_RETURN(v1::Report result, worker.Run(backend, device.index));
     const v1::Trial::Outcome outcome = result.trials(0).outcome();
     DeviceMonitor* monitor = devices_.monitor(device);

@@ -8,12 +8,16 @@
 
 namespace assay {
 
-internal::Task NewTask(const Limits& limits) {
-  internal::Task task;
+void SetTerms(const Launcher& launcher, internal::Task& task) {
   for (const LimitInfo& limit : AllLimits()) {
-    task.add_limits(limits.*limit.field);
+    task.add_limits(launcher.limits.*limit.field);
   }
-  return task;
+  if (!launcher.sandbox.is_on) return;
+  internal::Sandbox& sandbox = *task.mutable_sandbox();
+  for (const std::string& path : launcher.sandbox.hidden)
+    sandbox.add_hidden(path);
+  for (const std::string& path : launcher.sandbox.allowed)
+    sandbox.add_allowed(path);
 }
 
 Limits LimitsOf(const internal::Task& task) {

@@ -1,10 +1,12 @@
 #ifndef ASSAY_BACKENDS_POOL_PROTOCOL_H_
 #define ASSAY_BACKENDS_POOL_PROTOCOL_H_
 
+#include <cstdint>
+
 #include "absl/status/status.h"
 #include "assay/internal/worker.pb.h"
 #include "backends/backend_kind.h"
-#include "validator/ir/limits.h"
+#include "backends/pool/launcher.h"
 
 // What the pool and its workers agree on, beyond worker.proto.
 
@@ -13,8 +15,11 @@ namespace assay {
 // Where a worker finds its control socket.
 inline constexpr int kControlFd = 3;
 
-// A task of no kind yet.
-internal::Task NewTask(const Limits& limits);
+// How a worker exits when it can allocate no more.
+inline constexpr int kOutOfMemoryStatus = 3;
+
+// Fills in the limits and the sandbox.
+void SetTerms(const Launcher& launcher, internal::Task& task);
 Limits LimitsOf(const internal::Task& task);
 
 internal::Load ToLoad(BackendKind backend, int device_index);

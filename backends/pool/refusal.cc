@@ -14,9 +14,12 @@ constexpr char kReportUrl[] = "type.googleapis.com/assay.v1.Report";
 }  // namespace
 
 absl::Status RefuseInvalidModel(const v1::Report& report) {
-  std::string message = "the model is invalid";
+  std::string message =
+      report.valid() ? "the policy refuses the model" : "the model is invalid";
   const auto error =
-      std::ranges::find(report.findings(), v1::ERROR, &v1::Finding::severity);
+      std::ranges::find_if(report.findings(), [](const v1::Finding& finding) {
+        return finding.severity() != v1::WARNING;
+      });
   if (error != report.findings().end()) {
     absl::StrAppend(&message, ": ", error->rule(), ": ", error->message());
   }

@@ -8,7 +8,8 @@
 
 namespace assay {
 
-// INVALID_ARGUMENT that quotes the first error and carries the whole report.
+// INVALID_ARGUMENT that quotes the first error, or else the policy's first
+// objection, and carries the whole report.
 absl::Status RefuseInvalidModel(const v1::Report& report);
 
 // The report in a status from RefuseInvalidModel().

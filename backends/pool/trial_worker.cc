@@ -1,6 +1,8 @@
 #include "backends/pool/trial_worker.h"
 
+#include <chrono>
 #include <utility>
+#include <vector>
 
 #include "backends/pool/protocol.h"
 #include "backends/trial/trial_report.h"
@@ -22,13 +24,13 @@ v1::Report ReportOfFailure(const absl::Status& status) {
 
 TrialWorker::TrialWorker(const ModelSource& model,
                          const v1::TrialOptions& options, ByteSpan input_data,
-                         const Limits& limits, const WorkerObserver& observer,
+                         bool needs_driver, const Launcher& launcher,
                          const Caller& caller)
     : model_(model),
       options_(options),
       input_data_(input_data),
-      limits_(limits),
-      observer_(observer),
+      needs_driver_(needs_driver),
+      launcher_(launcher),
       caller_(caller) {}
 
 absl::StatusOr<v1::Report> TrialWorker::Run(BackendKind backend,
@@ -53,13 +55,15 @@ absl::StatusOr<v1::Report> TrialWorker::Run(BackendKind backend,
 }
 
 absl::Status TrialWorker::Start() {
-  internal::Task task = NewTask(limits_);
+  internal::Task task;
+  task.set_needs_driver(needs_driver_);
   *task.mutable_trial() = options_;
-  const Caller caller = caller_.Until(SecondsFromNow(limits_.max_run_seconds));
+  const Caller caller =
+      caller_.Until(SecondsFromNow(launcher_.limits.max_run_seconds));
   ASSIGN_OR_RETURN(const std::vector<OpenFile> files, model_.open());
   ASSIGN_OR_RETURN(
       process_,
-      WorkerProcess::Start({.task = "trial", .model = model_.id}, observer_));
+      WorkerProcess::Start({.task = "trial", .model = model_.id}, launcher_));
   RETURN_IF_ERROR(process_->Do(task, files, caller).status());
   ASSIGN_OR_RETURN(lane_, Lane::Offer(process_->control(), caller));
   const TensorData all_inputs = {.bytes = input_data_};
@@ -68,7 +72,7 @@ absl::Status TrialWorker::Start() {
 
 absl::StatusOr<internal::Reply> TrialWorker::Exchange(
     const internal::Load& load) {
-  std::chrono::seconds time = TrialTime(options_.seconds(), limits_);
+  std::chrono::seconds time = TrialTime(options_.seconds(), launcher_.limits);
   if (process_ == nullptr) {
     RETURN_IF_ERROR(Start());
     // A new worker runs the reference first.

@@ -16,8 +16,8 @@ namespace assay {
 class TrialWorker {
  public:
   TrialWorker(const ModelSource& model, const v1::TrialOptions& options,
-              ByteSpan input_data, const Limits& limits,
-              const WorkerObserver& observer, const Caller& caller);
+              ByteSpan input_data, bool needs_driver, const Launcher& launcher,
+              const Caller& caller);
 
   // Gives what Trial::Run() does. Fails as Trial::Prepare() and
   // Caller::Check() do.
@@ -30,8 +30,8 @@ class TrialWorker {
   const ModelSource& model_;
   const v1::TrialOptions& options_;
   const ByteSpan input_data_;
-  const Limits& limits_;
-  const WorkerObserver& observer_;
+  const bool needs_driver_;
+  const Launcher& launcher_;
   const Caller& caller_;
 
   std::unique_ptr<WorkerProcess> process_;

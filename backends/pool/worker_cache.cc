@@ -5,48 +5,53 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "backends/container_limits.h"
 #include "backends/pool/model_worker.h"
 #include "base/status_macros.h"
+#include "base/text.h"
 
 namespace assay {
-namespace {
-
-// A file is mostly weights. Some of them may stay on the host, so a model that
-// is larger than the device is still tried, alone.
-int64_t ExpectedBytes(const ModelSource& model, const DeviceInfo& device) {
-  if (device.backend != BackendKind::kOpenCl) return 0;
-  return std::min(model.size_bytes, device.memory_bytes);
-}
-
-}  // namespace
-
-WorkerCache::WorkerCache(const Limits& limits, WorkerObserver observer)
-    : limits_(limits), observer_(std::move(observer)) {}
+WorkerCache::WorkerCache(const Launcher& launcher)
+    : launcher_(launcher),
+      budget_bytes_(std::min(launcher.limits.max_loaded_bytes,
+                             AvailableMemory("/") / 4 * 3)) {}
 
 absl::StatusOr<std::shared_ptr<ModelWorker>> WorkerCache::Acquire(
     const ModelSource& model, BackendKind backend, const DeviceInfo& device) {
+  const Limits& limits = launcher_.limits;
   const Key key = {model.id, backend, device.index};
-  std::shared_ptr<ModelWorker> evicted;
+  std::vector<std::shared_ptr<ModelWorker>> evicted;
   const std::scoped_lock lock(mutex_);
   if (const auto found = entries_.find(key); found != entries_.end()) {
+    ++counts_.hits;
     found->second.last_use = ++uses_;
     return found->second.worker;
   }
-  if (std::ssize(entries_) >= limits_.max_workers) {
-    evicted = TakeLongestIdle([](const Key& /*key*/) { return true; });
-    if (evicted == nullptr) {
-      return absl::ResourceExhaustedError(
-          absl::StrCat("every worker is busy with another model, at ",
-                       DescribeLimit(limits_, &Limits::max_workers)));
-    }
+  const auto evict = [&] {
+    return evicted.emplace_back(
+               TakeLongestIdle([](const Key&) { return true; })) != nullptr;
+  };
+  if (std::ssize(entries_) >= limits.max_workers && !evict()) {
+    return absl::ResourceExhaustedError(
+        absl::StrCat("every worker is busy with another model, at ",
+                     DescribeLimit(limits, &Limits::max_workers)));
+  }
+  while (model.size_bytes > budget_bytes_ - SumHostBytes()) {
+    if (model.size_bytes <= budget_bytes_ && evict()) continue;
+    return absl::ResourceExhaustedError(absl::StrFormat(
+        "the model's %s do not fit beside the %s of those that are loaded: all "
+        "may take %s, by --max-loaded-bytes and the container's memory",
+        HumanBytes(model.size_bytes), HumanBytes(SumHostBytes()),
+        HumanBytes(budget_bytes_)));
   }
   ASSIGN_OR_RETURN(
       std::unique_ptr<WorkerProcess> process,
       WorkerProcess::Start(
-          {.task = "run", .model = model.id, .device = device.id}, observer_));
-  auto worker =
-      std::make_shared<ModelWorker>(std::move(process), backend, device.index,
-                                    ExpectedBytes(model, device), limits_);
+          {.task = "run", .model = model.id, .device = device.id}, launcher_));
+  auto worker = std::make_shared<ModelWorker>(std::move(process), backend,
+                                              device, model, limits);
+  ++counts_.misses;
   entries_[key] = {worker, ++uses_};
   return worker;
 }
@@ -56,8 +61,8 @@ bool WorkerCache::MakeRoom(const ModelSource& model, const DeviceInfo& device) {
   std::vector<std::shared_ptr<ModelWorker>> evicted;
   const std::scoped_lock lock(mutex_);
   const bool is_loaded = entries_.contains(own);
-  const int64_t room =
-      device.memory_bytes - (is_loaded ? 0 : ExpectedBytes(model, device));
+  const int64_t room = device.memory_bytes -
+                       (is_loaded ? 0 : ExpectedDeviceBytes(model, device));
   while (SumDeviceBytes(device) > room) {
     evicted.push_back(TakeLongestIdle(
         [&](const Key& key) { return key.IsOn(device) && key != own; }));
@@ -89,9 +94,24 @@ void WorkerCache::RemoveUnusable() {
   });
 }
 
-int WorkerCache::size() const {
+void WorkerCache::Trim() {
+  std::vector<std::shared_ptr<ModelWorker>> evicted;
   const std::scoped_lock lock(mutex_);
-  return static_cast<int>(entries_.size());
+  for (const auto& [key, entry] : entries_) entry.worker->Measure();
+  while (SumHostBytes() > budget_bytes_) {
+    evicted.push_back(TakeLongestIdle(
+        [&](const Key& key) { return entries_.at(key).last_use != uses_; }));
+    if (evicted.back() == nullptr) return;
+  }
+}
+
+CacheStats WorkerCache::stats() const {
+  const std::scoped_lock lock(mutex_);
+  CacheStats stats = counts_;
+  stats.workers = static_cast<int>(entries_.size());
+  stats.bytes = SumHostBytes();
+  stats.budget_bytes = budget_bytes_;
+  return stats;
 }
 
 bool WorkerCache::Holds(const std::string& model_id,
@@ -116,6 +136,7 @@ std::shared_ptr<ModelWorker> WorkerCache::TakeLongestIdle(
     }
   }
   if (oldest == entries_.end()) return nullptr;
+  ++counts_.evictions;
   return std::move(entries_.extract(oldest).mapped().worker);
 }
 
@@ -124,6 +145,12 @@ int64_t WorkerCache::SumDeviceBytes(const DeviceInfo& device) const {
   for (const auto& [key, entry] : entries_) {
     if (key.IsOn(device)) bytes += entry.worker->device_bytes();
   }
+  return bytes;
+}
+
+int64_t WorkerCache::SumHostBytes() const {
+  int64_t bytes = 0;
+  for (const auto& [key, entry] : entries_) bytes += entry.worker->host_bytes();
   return bytes;
 }
 

@@ -7,19 +7,23 @@
 
 #include <algorithm>
 #include <climits>
+#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
 #include <memory>
+#include <string>
 #include <thread>
 #include <utility>
 
+#include "absl/status/statusor.h"
 #include "backends/catalog.h"
 #include "backends/opencl/opencl_backend.h"
 #include "backends/pool/lane.h"
 #include "backends/pool/protocol.h"
 #include "backends/pool/refusal.h"
 #include "backends/pool/wire.h"
+#include "backends/pool/worker_confinement.h"
 #include "backends/pool/worker_reply.h"
 #include "backends/pool/worker_serving.h"
 #include "backends/runtime/program.h"
@@ -27,6 +31,7 @@
 #include "backends/thread_pool.h"
 #include "backends/trial/trial.h"
 #include "base/status_macros.h"
+#include "validator/formats/import.h"
 #include "validator/passes/request_checks.h"
 #include "validator/report/fault.h"
 
@@ -54,12 +59,20 @@ Reply DevicesReply() {
   return reply;
 }
 
-absl::StatusOr<Reply> ValidationReply(const Task& task,
-                                      const ModelFiles& files) {
+absl::StatusOr<Reply> ValidationReply(const Task& task, const ModelFiles& files,
+                                      const AllBackends& backends) {
   ASSIGN_OR_RETURN(const ValidateOptions options,
                    ToValidateOptions(task.validate(), LimitsOf(task)));
   Reply reply;
-  *reply.mutable_report() = Assess(files, options).report;
+  *reply.mutable_report() = Assess(files, options, backends).report;
+  return reply;
+}
+
+Reply FileNamesReply(const Task& task, const ModelFile& model) {
+  Reply reply;
+  for (const std::string& name :
+       NamedFiles(model.contents.bytes(), LimitsOf(task)))
+    reply.add_file_names(name);
   return reply;
 }
 
@@ -97,17 +110,31 @@ absl::StatusOr<Reply> ProbeReply(const Task& task) {
   return Reply();
 }
 
-absl::Status DoTask(Channel& control) {
-  Task task;
-  RETURN_IF_ERROR(control.Receive(task));
+absl::Status DoTask(Channel& control, const Task& task,
+                    absl::Status confinement) {
   ASSIGN_OR_RETURN(ModelFiles files, ReceiveFiles(control, task));
-  if (task.has_load()) return LoadAndServe(control, task, std::move(files));
-  if (task.has_trial()) return ServeTrial(control, task, std::move(files));
-  if (task.has_probe()) return SendReply(control, ProbeReply(task));
-  if (task.has_validate()) {
-    return SendReply(control, ValidationReply(task, files));
+  // These three need files and calls that the worker is about to lose.
+  const int cores = AvailableCores();
+  const AllBackends backends =
+      task.has_validate() ? OpenAllBackends() : AllBackends();
+  if (task.needs_driver()) ListOpenClDevices();
+  if (confinement.ok()) confinement = FinishConfinement(task);
+  if (!confinement.ok()) return SendReply(control, confinement);
+
+  switch (task.kind_case()) {
+    case Task::kLoad:
+      return LoadAndServe(control, task, std::move(files), cores);
+    case Task::kTrial:
+      return ServeTrial(control, task, std::move(files));
+    case Task::kProbe:
+      return SendReply(control, ProbeReply(task));
+    case Task::kValidate:
+      return SendReply(control, ValidationReply(task, files, backends));
+    case Task::kNameFiles:
+      return SendReply(control, FileNamesReply(task, files.at(0)));
+    default:
+      return SendReply(control, DevicesReply());
   }
-  return SendReply(control, DevicesReply());
 }
 
 }  // namespace
@@ -121,14 +148,14 @@ int WorkerMain() {
   // Drivers start programs of their own.
   fcntl(kControlFd, F_SETFD, FD_CLOEXEC);
   prctl(PR_SET_NAME, "assay-worker");
-  // When memory runs out, the kernel should end a worker and not the server.
-  std::ofstream("/proc/self/oom_score_adj") << 1000;
-
+  Channel control{UniqueFd(kControlFd)};
+  Task task;
+  if (!control.Receive(task).ok()) return EXIT_FAILURE;
+  const absl::Status confinement = BeginConfinement(task);
   // This thread only watches the socket, so the worker dies with the server
   // whatever its task is doing. _Exit() spares that task the destructors.
-  Channel control{UniqueFd(kControlFd)};
-  std::thread([&control] {
-    if (!DoTask(control).ok()) std::_Exit(EXIT_FAILURE);
+  std::thread([&] {
+    if (!DoTask(control, task, confinement).ok()) std::_Exit(EXIT_FAILURE);
   }).detach();
   control.AwaitClose();
   std::_Exit(EXIT_SUCCESS);

@@ -6,9 +6,13 @@
 #include <unistd.h>
 
 #include <array>
+#include <cerrno>
 #include <csignal>
 #include <cstring>
+#include <fstream>
+#include <string_view>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
@@ -18,6 +22,19 @@
 
 namespace assay {
 namespace {
+
+// Ours, less the credentials that it may hold.
+std::vector<char*> WorkerEnvironment() {
+  std::vector<char*> kept;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    if (!text.starts_with("AWS_") && !text.starts_with("MLFLOW_") &&
+        !text.starts_with("ASSAY_TOKEN="))
+      kept.push_back(*entry);
+  }
+  kept.push_back(nullptr);
+  return kept;
+}
 
 // The child keeps stderr and `control` alone. It leads a process group, so that
 // Ctrl-C reaches only the server and a kill takes a driver's children too.
@@ -44,7 +61,7 @@ absl::StatusOr<pid_t> Spawn(int control) {
   pid_t pid = 0;
   // This path stays the running release even if an upgrade replaces the file.
   const int error = posix_spawn(&pid, "/proc/self/exe", &files, &attributes,
-                                arguments.data(), environ);
+                                arguments.data(), WorkerEnvironment().data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&files);
   if (error != 0) {
@@ -54,7 +71,11 @@ absl::StatusOr<pid_t> Spawn(int control) {
   return pid;
 }
 
-std::string DescribeExit(int status) {
+std::string DescribeExit(int status, const Limits& limits) {
+  if (WIFEXITED(status) && WEXITSTATUS(status) == kOutOfMemoryStatus) {
+    return absl::StrCat("no memory left under ",
+                        DescribeLimit(limits, &Limits::max_worker_bytes));
+  }
   if (!WIFSIGNALED(status)) {
     return absl::StrCat("exit status ", WEXITSTATUS(status));
   }
@@ -66,20 +87,21 @@ std::string DescribeExit(int status) {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<WorkerProcess>> WorkerProcess::Start(
-    WorkerRole role, WorkerObserver observer) {
+    WorkerRole role, const Launcher& launcher) {
   ASSIGN_OR_RETURN(auto ends, Channel::CreatePair());
   ASSIGN_OR_RETURN(const pid_t pid, Spawn(ends.second.fd()));
-  observer({.kind = WorkerEvent::Kind::kStarted, .pid = pid, .role = role});
-  return std::unique_ptr<WorkerProcess>(new WorkerProcess(
-      pid, std::move(ends.first), std::move(role), std::move(observer)));
+  launcher.observer(
+      {.kind = WorkerEvent::Kind::kStarted, .pid = pid, .role = role});
+  return std::unique_ptr<WorkerProcess>(
+      new WorkerProcess(pid, std::move(ends.first), std::move(role), launcher));
 }
 
 WorkerProcess::WorkerProcess(pid_t pid, Channel control, WorkerRole role,
-                             WorkerObserver observer)
+                             const Launcher& launcher)
     : pid_(pid),
       control_(std::move(control)),
       role_(std::move(role)),
-      observer_(std::move(observer)) {}
+      launcher_(launcher) {}
 
 WorkerProcess::~WorkerProcess() {
   End(HasEnded() ? WorkerEvent::Kind::kDied : WorkerEvent::Kind::kReleased);
@@ -88,6 +110,7 @@ WorkerProcess::~WorkerProcess() {
 absl::Status WorkerProcess::SendTask(internal::Task task,
                                      std::span<const OpenFile> files,
                                      const Caller& caller) {
+  SetTerms(launcher_, task);
   for (const OpenFile& file : files) task.add_file_names(file.name);
   RETURN_IF_ERROR(control_.Send(task, caller));
   for (const OpenFile& file : files) {
@@ -115,6 +138,17 @@ bool WorkerProcess::HasEnded() {
          child.si_pid != 0;
 }
 
+int64_t WorkerProcess::ResidentBytes() {
+  const std::scoped_lock lock(mutex_);
+  if (cause_) return 0;
+  int64_t mapped = 0;
+  int64_t resident = 0;
+  int64_t of_files = 0;
+  std::ifstream(absl::StrCat("/proc/", pid_, "/statm")) >> mapped >> resident >>
+      of_files;
+  return (resident - of_files) * sysconf(_SC_PAGESIZE);
+}
+
 absl::Status WorkerProcess::Abandon(const absl::Status& failure) {
   if (absl::IsUnavailable(failure)) {
     return absl::UnavailableError(
@@ -138,8 +172,9 @@ std::string WorkerProcess::End(WorkerEvent::Kind kind) {
   while (waitpid(pid_, &status, 0) < 0 && errno == EINTR) {
   }
   WorkerEvent event = {.kind = kind, .pid = pid_, .role = role_};
-  if (kind == WorkerEvent::Kind::kDied) event.cause = DescribeExit(status);
-  observer_(event);
+  if (kind == WorkerEvent::Kind::kDied)
+    event.cause = DescribeExit(status, launcher_.limits);
+  launcher_.observer(event);
 
   lock.lock();
   if (!event.cause.empty()) cause_ = event.cause;

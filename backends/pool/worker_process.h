@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include <cstdint>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -12,9 +13,8 @@
 #include "absl/status/statusor.h"
 #include "assay/internal/worker.pb.h"
 #include "backends/pool/channel.h"
+#include "backends/pool/launcher.h"
 #include "backends/pool/model_source.h"
-#include "backends/pool/worker_event.h"
-#include "validator/ir/limits.h"
 
 namespace assay {
 
@@ -22,8 +22,9 @@ namespace assay {
 // control socket are for one thread at a time; the rest are thread-safe.
 class WorkerProcess {
  public:
+  // `launcher` must outlive it.
   static absl::StatusOr<std::unique_ptr<WorkerProcess>> Start(
-      WorkerRole role, WorkerObserver observer);
+      WorkerRole role, const Launcher& launcher);
   ~WorkerProcess();
 
   Channel& control() { return control_; }
@@ -39,13 +40,16 @@ class WorkerProcess {
 
   bool HasEnded();
 
+  // What it has in memory, apart from mapped files. 0 once it has ended.
+  int64_t ResidentBytes();
+
   // Ends the worker over a failure to talk to it, and returns what to tell the
   // caller: UNAVAILABLE with the cause if the worker had died.
   absl::Status Abandon(const absl::Status& failure);
 
  private:
   WorkerProcess(pid_t pid, Channel control, WorkerRole role,
-                WorkerObserver observer);
+                const Launcher& launcher);
 
   // Kills and reaps the worker, once. Returns how it ended.
   std::string End(WorkerEvent::Kind kind);
@@ -53,7 +57,7 @@ class WorkerProcess {
   const pid_t pid_;
   Channel control_;
   const WorkerRole role_;
-  const WorkerObserver observer_;
+  const Launcher& launcher_;
 
   std::mutex mutex_;
   // Set once `pid_` is reaped, and so may belong to another process.

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
@@ -14,6 +15,7 @@
 #include <thread>
 #include <utility>
 
+#include "absl/status/statusor.h"
 #include "backends/catalog.h"
 #include "backends/opencl/opencl_backend.h"
 #include "backends/pool/lane.h"
@@ -45,6 +47,7 @@ absl::StatusOr<Reply> LoadReply(const Task& task, ModelFiles files,
     *reply.mutable_report() = std::move(validation.report);
     return reply;
   }
+  reply.set_batchable(validation.report.batching().batchable());
   ASSIGN_OR_RETURN(BackendChain backends, Open(task.load()));
   ASSIGN_OR_RETURN(program, Program::Compile(std::move(validation.model),
                                              std::move(backends), limits));
@@ -57,6 +60,7 @@ absl::StatusOr<Reply> RunReply(const v1::RunOptions& options, Lane& lane,
   ASSIGN_OR_RETURN(const ByteSpan inputs, lane.ReadInputs(size));
   ASSIGN_OR_RETURN(const Request request, ToRequest(options, inputs));
   session.SetSerial(!lane.has_all_cores());
+  session.SetContinuing(lane.continues());
   ASSIGN_OR_RETURN(const RunResult result,
                    session.Run(request, {.cancelled = &lane.cancelled()}));
   RETURN_IF_ERROR(CheckOutputBytes(TotalBytes(result.outputs), limits));
@@ -66,12 +70,12 @@ absl::StatusOr<Reply> RunReply(const v1::RunOptions& options, Lane& lane,
   return reply;
 }
 
-void ServeLane(Lane lane, const std::shared_ptr<const Program>& program) {
+void ServeLane(Lane lane, const std::shared_ptr<const Program>& program,
+               int cores) {
   // Few operators of one request keep more busy.
   constexpr int kMostThreads = 8;
   const bool is_cpu = program->preferred_backend().kind() == BackendKind::kCpu;
-  Session session(program,
-                  is_cpu ? std::min(AvailableCores(), kMostThreads) : 1);
+  Session session(program, is_cpu ? std::min(cores, kMostThreads) : 1);
   v1::RunOptions options;
   while (lane.channel().Receive(options).ok()) {
     const auto reply = RunReply(options, lane, session, program->limits());
@@ -81,8 +85,8 @@ void ServeLane(Lane lane, const std::shared_ptr<const Program>& program) {
 
 }  // namespace
 
-absl::Status LoadAndServe(Channel& control, const Task& task,
-                          ModelFiles files) {
+absl::Status LoadAndServe(Channel& control, const Task& task, ModelFiles files,
+                          int cores) {
   // The pool times a load only while a request waits for it. This ends one that
   // hangs after they have all left.
   alarm(std::min<int64_t>(LimitsOf(task).max_run_seconds, INT_MAX) + 1);
@@ -92,7 +96,7 @@ absl::Status LoadAndServe(Channel& control, const Task& task,
   RETURN_IF_ERROR(SendReply(control, reply, program.get()));
   while (program != nullptr) {
     ASSIGN_OR_RETURN(Lane lane, Lane::Accept(control));
-    std::thread(ServeLane, std::move(lane), program).detach();
+    std::thread(ServeLane, std::move(lane), program, cores).detach();
   }
   return absl::OkStatus();
 }

@@ -10,7 +10,7 @@ namespace assay {
 
 // In a worker: loads the model, then serves the lanes that the pool sends.
 absl::Status LoadAndServe(Channel& control, const internal::Task& task,
-                          ModelFiles files);
+                          ModelFiles files, int cores);
 
 }  // namespace assay
 

@@ -1,9 +1,13 @@
 #include "backends/runtime/executor.h"
 
 #include <algorithm>
+#include <span>
+#include <string_view>
 #include <utility>
 
+#include "base/bytes.h"
 #include "base/saturating.h"
+#include "base/status_macros.h"
 #include "base/text.h"
 #include "validator/ir/elements.h"
 #include "validator/report/fault.h"
@@ -54,6 +58,11 @@ absl::Status Executor::Check(const Request& request) {
 
 absl::StatusOr<RunResult> Executor::Run(const Request& request,
                                         const Cancellation& cancellation) {
+  if (continuing_ && last_run_failed_) {
+    return absl::FailedPreconditionError(
+        "an earlier request of the sequence failed midway, and spoilt its "
+        "state; start the sequence again");
+  }
   RETURN_IF_ERROR(Check(request));
   if (request_number_ == 0) {
     ASSIGN_OR_RETURN(state_.queue(), program_->preferred_backend().OpenQueue());
@@ -63,8 +72,9 @@ absl::StatusOr<RunResult> Executor::Run(const Request& request,
   // Buffers that earlier requests grew must not count against this one.
   if (absl::IsResourceExhausted(result.status())) {
     ReleaseMemory();
-    if (holds_memory) result = Attempt(*checked_, cancellation);
+    if (holds_memory && !continuing_) result = Attempt(*checked_, cancellation);
   }
+  last_run_failed_ = !result.ok();
   return result;
 }
 
@@ -72,6 +82,10 @@ absl::StatusOr<RunResult> Executor::Attempt(const CheckedRequest& request,
                                             const Cancellation& cancellation) {
   ++request_number_;
   placement_ = {};
+  if (!continuing_) {
+    fresh_request_number_ = request_number_;
+    state_.Forget();
+  }
   state_.Begin(cancellation);
   Frame& frame = FrameOf(request.entry->subgraph);
   RETURN_IF_ERROR(frame.Enter());
@@ -132,7 +146,7 @@ absl::Status Executor::GetOutput(const Frame& frame, const Port& port,
 }
 
 void Executor::ReleaseMemory() {
-  state_.Begin({});
+  state_.Forget();
   for (std::unique_ptr<Frame>& frame : frames_) frame.reset();
   stage_room_ = WholeRoom(*program_);
   state_.budget().GiveBack(state_.budget().used());

@@ -1,10 +1,13 @@
 #ifndef ASSAY_BACKENDS_RUNTIME_EXECUTOR_H_
 #define ASSAY_BACKENDS_RUNTIME_EXECUTOR_H_
 
+#include <array>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <vector>
 
+#include "absl/status/statusor.h"
 #include "backends/runtime/frame.h"
 #include "backends/runtime/program.h"
 #include "backends/runtime/request_state.h"
@@ -24,12 +27,15 @@ class Executor {
                                 const Cancellation& cancellation);
 
   void set_profile(Profile* profile) { profile_ = profile; }
+  void set_continuing(bool continuing) { continuing_ = continuing; }
 
   // For frames.
   Profile* profile() const { return profile_; }
   const Program& program() const { return *program_; }
   RequestState& state() { return state_; }
   int64_t request_number() const { return request_number_; }
+  // Of the last request that started with fresh state.
+  int64_t fresh_request_number() const { return fresh_request_number_; }
   Frame& FrameOf(int32_t subgraph);
   StageRoom& stage_room() { return stage_room_; }
   void Count(BackendKind backend, int32_t operations, int64_t macs) {
@@ -61,6 +67,9 @@ class Executor {
   std::vector<TensorData> outputs_;
   Profile* profile_ = nullptr;
   int64_t request_number_ = 0;
+  int64_t fresh_request_number_ = 0;
+  bool continuing_ = false;
+  bool last_run_failed_ = false;
   std::array<Work, kBackendKindCount> placement_;
 };
 

@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/status/statusor.h"
 #include "backends/runtime/constants.h"
 #include "backends/runtime/executor.h"
 #include "backends/runtime/profile.h"
+#include "base/bytes.h"
+#include "base/status_macros.h"
 #include "validator/ir/reach.h"
 #include "validator/report/findings.h"
 
@@ -90,11 +93,12 @@ Frame::Frame(Executor& executor, int32_t index)
 }
 
 absl::Status Frame::Enter() {
-  if (request_ == executor_.request_number()) return absl::OkStatus();
-  for (const TensorId id : variables_) {
-    const Tensor& tensor = subgraph_.tensors[id];
-    RETURN_IF_ERROR(Own(id, tensor.stated_extents));
-    Reset(tensor, DataOf(id));
+  if (request_ < executor_.fresh_request_number()) {
+    for (const TensorId id : variables_) {
+      const Tensor& tensor = subgraph_.tensors[id];
+      RETURN_IF_ERROR(Own(id, tensor.stated_extents));
+      Reset(tensor, DataOf(id));
+    }
   }
   request_ = executor_.request_number();
   return absl::OkStatus();

@@ -39,8 +39,9 @@ absl::Status HostBuffer::Grow(int64_t bytes, MemoryBudget& budget) {
       static_cast<std::byte*>(std::aligned_alloc(kTensorAlignment, capacity)));
   if (data_ == nullptr) {
     budget.GiveBack(capacity);
-    return absl::ResourceExhaustedError(
-        absl::StrCat("the system has no room for ", capacity, " more bytes"));
+    return absl::ResourceExhaustedError(absl::StrCat(
+        "there is no room for ", capacity,
+        " more bytes, in the system or under a server's --max-worker-bytes"));
   }
   capacity_ = capacity;
   return absl::OkStatus();

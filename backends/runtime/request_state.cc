@@ -4,6 +4,7 @@
 #include <ctime>
 
 #include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
 #include "validator/report/rule.h"
 
 namespace assay {
@@ -22,6 +23,9 @@ std::chrono::steady_clock::time_point CoarseNow() {
 void RequestState::Begin(const Cancellation& cancellation) {
   cancellation_ = cancellation;
   start_ = std::chrono::steady_clock::now();
+}
+
+void RequestState::Forget() {
   strings_.clear();
   slots_.clear();
   budget_.GiveBack(std::exchange(charged_, 0));

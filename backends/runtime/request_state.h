@@ -3,13 +3,17 @@
 
 #include <any>
 #include <chrono>
+#include <cstdint>
 #include <deque>
 #include <map>
 #include <memory>
+#include <span>
 #include <string>
+#include <string_view>
 #include <typeindex>
 #include <utility>
 
+#include "absl/status/statusor.h"
 #include "backends/backend.h"
 #include "backends/kernel.h"
 #include "backends/runtime/cancellation.h"
@@ -25,7 +29,9 @@ class RequestState {
   RequestState(const Limits& limits, int threads)
       : limits_(limits), budget_(limits), threads_(threads) {}
 
-  // Forgets the last request, and starts the clock of a new one.
+  // Drops the variables, tables and strings of earlier requests.
+  void Forget();
+  // Starts the clock of a new request.
   void Begin(const Cancellation& cancellation);
 
   absl::Status CheckRunning() const;

@@ -23,6 +23,10 @@ void Session::SetSerial(bool serial) {
   executor_->state().threads().set_serial(serial);
 }
 
+void Session::SetContinuing(bool continuing) {
+  executor_->set_continuing(continuing);
+}
+
 void Session::SetProfile(Profile* profile) { executor_->set_profile(profile); }
 
 }  // namespace assay

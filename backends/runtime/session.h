@@ -32,7 +32,7 @@ struct RunResult {
 };
 
 // The memory and the cached plans for running a program, one request at a time.
-// State starts fresh for each request.
+// State starts fresh for each request, unless SetContinuing() says otherwise.
 class Session {
  public:
   // `threads` share the work of each run.
@@ -47,6 +47,10 @@ class Session {
 
   // Has later runs keep to the calling thread, or no longer.
   void SetSerial(bool serial);
+
+  // Has later runs start from the state that the run before left, or no longer.
+  // After one that failed midway, they are FAILED_PRECONDITION.
+  void SetContinuing(bool continuing);
 
   // Has later runs time each node into `profile`, or no longer if it is null.
   void SetProfile(Profile* profile);

@@ -1,4 +1,6 @@
-#include "backends/cpu_quota.h"
+#include "backends/container_limits.h"
+
+#include <unistd.h>
 
 #include <algorithm>
 #include <climits>
@@ -7,6 +9,7 @@
 #include <vector>
 
 #include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 
 namespace assay {
@@ -25,10 +28,10 @@ std::optional<int> QuotaOf(const std::string& folder) {
   return static_cast<int>(std::min<int64_t>((quota - 1) / period + 1, INT_MAX));
 }
 
-}  // namespace
-
-std::optional<int> CpuQuota(const std::string& root) {
-  std::optional<int> tightest;
+// Those of this process's group and of all above it.
+std::vector<std::string> GroupFolders(const std::string& root,
+                                      const std::string& controller) {
+  std::vector<std::string> folders;
   std::ifstream groups(root + "proc/self/cgroup");
   // Lines are "id:controllers:path". Version 2 names no controllers.
   for (std::string line; std::getline(groups, line);) {
@@ -36,15 +39,37 @@ std::optional<int> CpuQuota(const std::string& root) {
         absl::StrSplit(line, absl::MaxSplits(':', 2));
     if (fields.size() != 3) continue;
     const bool unified = fields[1].empty();
-    if (!unified && !absl::StrContains("," + fields[1] + ",", ",cpu,"))
+    if (!unified &&
+        !absl::StrContains("," + fields[1] + ",", "," + controller + ","))
       continue;
     const std::string mount =
-        root + (unified ? "sys/fs/cgroup" : "sys/fs/cgroup/cpu");
+        absl::StrCat(root, "sys/fs/cgroup/", unified ? "" : controller);
     std::string path = fields[2] + "/";
     for (size_t slash = 0; (slash = path.rfind('/')) != std::string::npos;) {
       path.resize(slash);
-      const std::optional<int> quota = QuotaOf(mount + path);
-      if (quota && (!tightest || *quota < *tightest)) tightest = quota;
+      folders.push_back(mount + path);
+    }
+  }
+  return folders;
+}
+
+}  // namespace
+
+std::optional<int> CpuQuota(const std::string& root) {
+  std::optional<int> tightest;
+  for (const std::string& folder : GroupFolders(root, "cpu")) {
+    const std::optional<int> quota = QuotaOf(folder);
+    if (quota && (!tightest || *quota < *tightest)) tightest = quota;
+  }
+  return tightest;
+}
+
+int64_t AvailableMemory(const std::string& root) {
+  int64_t tightest = int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE);
+  for (const std::string& folder : GroupFolders(root, "memory")) {
+    for (const char* file : {"/memory.max", "/memory.limit_in_bytes"}) {
+      if (int64_t limit = 0; std::ifstream(folder + file) >> limit)
+        tightest = std::min(tightest, limit);
     }
   }
   return tightest;

@@ -1,6 +1,7 @@
-#ifndef ASSAY_BACKENDS_CPU_QUOTA_H_
-#define ASSAY_BACKENDS_CPU_QUOTA_H_
+#ifndef ASSAY_BACKENDS_CONTAINER_LIMITS_H_
+#define ASSAY_BACKENDS_CONTAINER_LIMITS_H_
 
+#include <cstdint>
 #include <optional>
 #include <string>
 
@@ -10,6 +11,9 @@ namespace assay {
 // in cores, rounded up. Reads proc/ and sys/ under `root`, which ends in "/".
 std::optional<int> CpuQuota(const std::string& root);
 
+// The machine's memory in bytes, or the tightest limit of those groups.
+int64_t AvailableMemory(const std::string& root);
+
 }  // namespace assay
 
-#endif  // ASSAY_BACKENDS_CPU_QUOTA_H_
+#endif  // ASSAY_BACKENDS_CONTAINER_LIMITS_H_
