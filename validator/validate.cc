@@ -1,5 +1,8 @@
 #include "validator/validate.h"
 
+#include <cstdint>
+#include <optional>
+#include <string>
 #include <utility>
 
 #include "base/text.h"
@@ -9,6 +12,7 @@
 #include "validator/passes/operators.h"
 #include "validator/passes/passes.h"
 #include "validator/passes/variables.h"
+#include "validator/report/outline.h"
 #include "validator/report/report_builder.h"
 #include "validator/report/rule_set.h"
 #include "validator/targets/check_targets.h"
@@ -55,12 +59,14 @@ class ValidationPipeline {
 
     // In a broken graph these would only repeat what has been said.
     if (!findings_.has_errors()) CheckVariables(graph_, findings_);
-    if (findings_.has_errors()) return;
-    CheckDangling(graph_, findings_);
-    AddCost(facts);
-    AdoptShapes(std::move(facts.any_request));
-    AddTargets();
-    AddBatching();
+    if (!findings_.has_errors()) {
+      CheckDangling(graph_, findings_);
+      AddCost(facts);
+      AdoptShapes(std::move(facts.any_request));
+      AddTargets();
+      AddBatching();
+    }
+    if (options_.outline_graphs) AddOutlines(graph_, report_);
   }
 
   void DescribeRequest() {

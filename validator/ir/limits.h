@@ -26,7 +26,7 @@ struct Limits {
   int64_t max_concurrent_uploads = 64;
   int64_t max_store_bytes = int64_t{16} << 40;
   int64_t max_connections = 1024;
-  int64_t max_pending_bytes = int64_t{4} << 30;
+  int64_t max_pending_bytes = int64_t{16} << 30;
   int64_t max_json_depth = 64;
   int64_t max_decompressed_bytes = (int64_t{2} << 30) - 1;
   int64_t max_loaded_bytes = int64_t{1} << 40;

@@ -60,7 +60,7 @@ class Findings {
  private:
   int64_t limit_;
   int64_t omitted_ = 0;
-  std::array<int64_t, 3> counts_ = {};
+  std::array<int64_t, 4> counts_ = {};
   std::vector<Finding> kept_;
 };
 

@@ -22,7 +22,7 @@ std::span<const RuleInfo> AllRules() {
          {ContainerRules(), GraphRules(), LayerRules(), MathRules(),
           MovementRules(), SpecializedRules(), ConversionRules(),
           NormalizationRules(), RecurrentRules(), ImageRules(), OnnxRules(),
-          TargetRules(), TrialRules()}) {
+          PolicyRules(), TargetRules(), TrialRules()}) {
       all->insert(all->end(), table.begin(), table.end());
     }
     std::ranges::sort(*all, {}, &RuleInfo::rule);

@@ -1,6 +1,8 @@
 #include "validator/report/render_report.h"
 
 #include <algorithm>
+#include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/match.h"
@@ -18,36 +20,6 @@ using TensorInfos = google::protobuf::RepeatedPtrField<v1::TensorInfo>;
 
 constexpr int kLabelWidth = 11;
 
-std::string LocationText(const v1::Location& location) {
-  Lines parts;
-  if (location.has_subgraph()) {
-    parts.push_back(absl::StrCat("subgraph ", location.subgraph()));
-    if (!location.subgraph_name().empty()) {
-      absl::StrAppend(&parts.back(), " (", Escape(location.subgraph_name()),
-                      ")");
-    }
-  }
-  if (location.has_operator_()) {
-    parts.push_back(absl::StrCat("operator ", location.operator_()));
-    if (!location.operator_type().empty()) {
-      absl::StrAppend(&parts.back(), " (", Escape(location.operator_type()),
-                      ")");
-    }
-    if (!location.operator_name().empty()) {
-      absl::StrAppend(&parts.back(), " ", Quote(location.operator_name()));
-    }
-  }
-  if (location.has_tensor() || !location.tensor_name().empty()) {
-    parts.emplace_back("tensor");
-    if (location.has_tensor())
-      absl::StrAppend(&parts.back(), " ", location.tensor());
-    if (!location.tensor_name().empty()) {
-      absl::StrAppend(&parts.back(), " ", Quote(location.tensor_name()));
-    }
-  }
-  return absl::StrJoin(parts, ", ");
-}
-
 std::string Heading(const v1::Finding& finding, const Palette& palette) {
   const std::string rule = absl::StrCat("[", finding.rule(), "]");
   switch (finding.severity()) {
@@ -55,6 +27,8 @@ std::string Heading(const v1::Finding& finding, const Palette& palette) {
       return palette.Yellow("warning" + rule);
     case v1::TARGET:
       return palette.Magenta("target" + rule);
+    case v1::POLICY:
+      return palette.Magenta("policy" + rule);
     default:
       return palette.Red("error" + rule);
   }
@@ -80,48 +54,6 @@ std::string FindingText(const v1::Finding& finding, const Palette& palette) {
                     "\n");
   }
   return text;
-}
-
-std::string Verdict(const v1::Report& report, const Palette& palette) {
-  Lines parts = {report.valid() ? palette.Green("valid")
-                                : palette.Red("invalid")};
-  for (const auto& [severity, noun] :
-       {std::pair(v1::ERROR, "error"), std::pair(v1::WARNING, "warning"),
-        std::pair(v1::TARGET, "target finding")}) {
-    const int64_t count =
-        std::ranges::count(report.findings(), severity, &v1::Finding::severity);
-    if (count > 0) parts.push_back(CountOf(count, noun));
-  }
-  return absl::StrCat(
-      report.file().empty() ? "" : palette.Bold(Escape(report.file())) + ": ",
-      absl::StrJoin(parts, ", "), " (", report.format(),
-      report.format().empty() ? "" : ", ", HumanBytes(report.size_bytes()),
-      ")\n");
-}
-
-std::string ShapeText(const v1::TensorInfo& tensor) {
-  if (tensor.unknown_rank()) return "[any rank]";
-  Lines extents;
-  for (int axis = 0; axis < tensor.shape_size(); ++axis) {
-    if (axis < tensor.symbols_size() && !tensor.symbols(axis).empty()) {
-      extents.push_back(Escape(tensor.symbols(axis)));
-    } else {
-      extents.push_back(
-          tensor.shape(axis) < 0 ? "?" : absl::StrCat(tensor.shape(axis)));
-    }
-  }
-  return absl::StrCat("[", absl::StrJoin(extents, ","), "]");
-}
-
-std::string QuantizationText(const v1::Quantization& quantization) {
-  if (quantization.scales().empty()) return "";
-  if (quantization.scales_size() > 1) {
-    return absl::StrCat(CountOf(quantization.scales_size(), "scale"),
-                        " along axis ", quantization.axis());
-  }
-  return absl::StrCat(
-      "scale ", quantization.scales(0), ", zero point ",
-      quantization.zero_points().empty() ? 0 : quantization.zero_points(0));
 }
 
 void AddTensorRows(const TensorInfos& tensors, const Lines& leading_cells,
@@ -238,6 +170,84 @@ std::string Section(const char* label, const Lines& lines) {
 
 }  // namespace
 
+std::string LocationText(const v1::Location& location) {
+  Lines parts;
+  if (location.has_subgraph()) {
+    parts.push_back(absl::StrCat("subgraph ", location.subgraph()));
+    if (!location.subgraph_name().empty()) {
+      absl::StrAppend(&parts.back(), " (", Escape(location.subgraph_name()),
+                      ")");
+    }
+  }
+  if (location.has_operator_()) {
+    parts.push_back(absl::StrCat("operator ", location.operator_()));
+    if (!location.operator_type().empty()) {
+      absl::StrAppend(&parts.back(), " (", Escape(location.operator_type()),
+                      ")");
+    }
+    if (!location.operator_name().empty()) {
+      absl::StrAppend(&parts.back(), " ", Quote(location.operator_name()));
+    }
+  }
+  if (location.has_tensor() || !location.tensor_name().empty()) {
+    parts.emplace_back("tensor");
+    if (location.has_tensor())
+      absl::StrAppend(&parts.back(), " ", location.tensor());
+    if (!location.tensor_name().empty()) {
+      absl::StrAppend(&parts.back(), " ", Quote(location.tensor_name()));
+    }
+  }
+  return absl::StrJoin(parts, ", ");
+}
+
+std::string RenderVerdict(const v1::Report& report, const Palette& palette) {
+  Lines parts = {report.valid() ? palette.Green("valid")
+                                : palette.Red("invalid")};
+  if (report.valid() && report.has_policy()) {
+    parts.push_back(report.policy().met()
+                        ? "meets the policy"
+                        : palette.Magenta("refused by the policy"));
+  }
+  for (const auto& [severity, noun] :
+       {std::pair(v1::ERROR, "error"), std::pair(v1::WARNING, "warning"),
+        std::pair(v1::TARGET, "target finding"),
+        std::pair(v1::POLICY, "policy finding")}) {
+    const int64_t count =
+        std::ranges::count(report.findings(), severity, &v1::Finding::severity);
+    if (count > 0) parts.push_back(CountOf(count, noun));
+  }
+  return absl::StrCat(
+      report.file().empty() ? "" : palette.Bold(Escape(report.file())) + ": ",
+      absl::StrJoin(parts, ", "), " (", report.format(),
+      report.format().empty() ? "" : ", ", HumanBytes(report.size_bytes()),
+      ")\n");
+}
+
+std::string ShapeText(const v1::TensorInfo& tensor) {
+  if (tensor.unknown_rank()) return "[any rank]";
+  Lines extents;
+  for (int axis = 0; axis < tensor.shape_size(); ++axis) {
+    if (axis < tensor.symbols_size() && !tensor.symbols(axis).empty()) {
+      extents.push_back(Escape(tensor.symbols(axis)));
+    } else {
+      extents.push_back(
+          tensor.shape(axis) < 0 ? "?" : absl::StrCat(tensor.shape(axis)));
+    }
+  }
+  return absl::StrCat("[", absl::StrJoin(extents, ","), "]");
+}
+
+std::string QuantizationText(const v1::Quantization& quantization) {
+  if (quantization.scales().empty()) return "";
+  if (quantization.scales_size() > 1) {
+    return absl::StrCat(CountOf(quantization.scales_size(), "scale"),
+                        " along axis ", quantization.axis());
+  }
+  return absl::StrCat(
+      "scale ", quantization.scales(0), ", zero point ",
+      quantization.zero_points().empty() ? 0 : quantization.zero_points(0));
+}
+
 std::string RenderFindings(const v1::Report& report, const Palette& palette) {
   std::string text;
   for (const v1::Finding& finding : report.findings()) {
@@ -252,19 +262,22 @@ std::string RenderFindings(const v1::Report& report, const Palette& palette) {
 }
 
 std::string RenderReport(const v1::Report& report, const Palette& palette) {
-  std::string text = RenderFindings(report, palette) + Verdict(report, palette);
-  if (!report.valid()) return text;
-  absl::StrAppend(&text, Section("inputs", TensorLines(report.inputs())),
-                  Section("outputs", TensorLines(report.outputs())),
-                  Section("signatures", SignatureLines(report)),
-                  Section("operators", OperatorLines(report)),
-                  Section("cost", CostLines(report.cost())),
-                  Section("batching", BatchingLines(report.batching())),
-                  Section("requires", RequirementLines(report)),
-                  Section("targets", TargetLines(report, palette)),
-                  Section("backends", BackendLines(report, palette)),
-                  Section("trial", TrialLines(report, palette)));
-  return text;
+  return RenderFindings(report, palette) + RenderVerdict(report, palette) +
+         RenderDetails(report, palette);
+}
+
+std::string RenderDetails(const v1::Report& report, const Palette& palette) {
+  if (!report.valid()) return "";
+  return absl::StrCat(Section("inputs", TensorLines(report.inputs())),
+                      Section("outputs", TensorLines(report.outputs())),
+                      Section("signatures", SignatureLines(report)),
+                      Section("operators", OperatorLines(report)),
+                      Section("cost", CostLines(report.cost())),
+                      Section("batching", BatchingLines(report.batching())),
+                      Section("requires", RequirementLines(report)),
+                      Section("targets", TargetLines(report, palette)),
+                      Section("backends", BackendLines(report, palette)),
+                      Section("trial", TrialLines(report, palette)));
 }
 
 }  // namespace assay

@@ -24,6 +24,7 @@ Each finding names one of these rules, and `assay explain RULE` prints its entry
 | error | The model is invalid, or the request is refused. |
 | warning | The model is valid, but something is suspicious or could not be checked. |
 | target | The model is valid, but a runtime named with `--target` refuses it. |
+| policy | The model is valid, but the [policy](registries.md#policy) refuses it. |
 )";
 
 std::string_view GroupOf(std::string_view id) {
@@ -60,7 +61,7 @@ size_t EditDistance(std::string_view from, std::string_view to) {
 }  // namespace
 
 const char* SeverityWord(Severity severity) {
-  constexpr const char* kWords[] = {"error", "warning", "target"};
+  constexpr const char* kWords[] = {"error", "warning", "target", "policy"};
   return kWords[static_cast<size_t>(severity)];
 }
 

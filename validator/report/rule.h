@@ -217,7 +217,7 @@ namespace assay {
 enum class Rule : uint8_t { ASSAY_RULES(ASSAY_RULE_ENUMERATOR) kCount };
 #undef ASSAY_RULE_ENUMERATOR
 
-enum class Severity : uint8_t { kError, kWarning, kTarget };
+enum class Severity : uint8_t { kError, kWarning, kTarget, kPolicy };
 
 const char* RuleId(Rule rule);
 

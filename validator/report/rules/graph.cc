@@ -1,3 +1,5 @@
+#include <span>
+
 #include "validator/report/rules/tables.h"
 
 namespace assay {
@@ -131,6 +133,22 @@ constexpr RuleInfo kRules[] = {
      "A run ends before the request's deadline, and within --max-run-seconds.",
      "A loop whose end depends on data may never end.",
      "Check the input that controls the loop, or allow more time."},
+    {Rule::kRequestPool, Severity::kError,
+     "A tensor in shared memory names a region that its caller has registered, "
+     "and a region is a part of an existing object with at least one byte.",
+     "There would be no memory to read or write.",
+     "Create the object and register the region before the request."},
+    {Rule::kRequestRange, Severity::kError,
+     "A tensor in shared memory lies within its region, and an output fits the "
+     "bytes that it is given.",
+     "The server would read or write memory that was not meant for it.",
+     "Check the offset and the byte size, or register a larger region."},
+    {Rule::kRequestOverlap, Severity::kError,
+     "An output in shared memory shares no byte with an input or another "
+     "output, "
+     "through whatever region.",
+     "One tensor would overwrite another.",
+     "Give each output a range of its own."},
 };
 
 }  // namespace

@@ -18,6 +18,7 @@ std::span<const RuleInfo> NormalizationRules();
 std::span<const RuleInfo> RecurrentRules();
 std::span<const RuleInfo> ImageRules();
 std::span<const RuleInfo> OnnxRules();
+std::span<const RuleInfo> PolicyRules();
 std::span<const RuleInfo> TargetRules();
 std::span<const RuleInfo> TrialRules();
 

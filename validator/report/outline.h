@@ -1,0 +1,14 @@
+#ifndef ASSAY_VALIDATOR_REPORT_OUTLINE_H_
+#define ASSAY_VALIDATOR_REPORT_OUTLINE_H_
+
+#include "assay/v1/report.pb.h"
+#include "validator/ir/graph.h"
+
+namespace assay {
+
+// Fills in the report's `graphs`. The graph need not be valid.
+void AddOutlines(const Graph& graph, v1::Report& report);
+
+}  // namespace assay
+
+#endif  // ASSAY_VALIDATOR_REPORT_OUTLINE_H_
