@@ -1,83 +1,96 @@
 #include "server/store/local_store.h"
 
-#include <google/protobuf/util/time_util.h>
-
-#include <limits>
+#include <cstdint>
 #include <map>
 #include <mutex>
+#include <optional>
+#include <string>
 #include <utility>
+#include <vector>
 
+#include "absl/cleanup/cleanup.h"
+#include "base/paths.h"
 #include "base/status_macros.h"
+#include "server/store/manifest.h"
 #include "server/store/store_folder.h"
+#include "server/store/version_index.h"
 
 namespace assay {
 namespace {
 
-constexpr int64_t kAll = std::numeric_limits<int64_t>::max();
-
-v1::Manifest DescribeFiles(const StagedModel& staged) {
-  v1::Manifest manifest;
-  manifest.mutable_model()->set_digest(staged.digest());
-  manifest.mutable_model()->set_size_bytes(staged.size_bytes());
-  for (const StagedModel::File& file : staged.files()) {
-    v1::StoredFile& stored = *manifest.add_files();
-    stored.set_name(file.name);
-    stored.set_digest(file.contents.digest());
-    stored.set_size_bytes(file.size_bytes);
-  }
-  return manifest;
+// Disk space that is held back, since even a delete has to write a little. Null
+// if there is none to be had.
+std::unique_ptr<ScratchFile> SetAside(const Path& scratch) {
+  absl::StatusOr<std::unique_ptr<ScratchFile>> file =
+      ScratchFile::Create(scratch);
+  if (!file.ok() || !(*file)->Append(std::string(32 << 10, '\0')).ok())
+    return nullptr;
+  RemoveFile((*file)->path()).IgnoreError();
+  return *std::move(file);
 }
 
 // A version exists once its manifest does. Blobs are written before that and
 // removed after, so a crash leaves at worst a blob that nothing names.
 class LocalStore : public ModelStore {
  public:
-  LocalStore(StoreFolder folder, StoreFolder::Contents contents)
+  LocalStore(StoreFolder folder, StoreFolder::Contents contents,
+             const Limits& limits)
       : folder_(std::move(folder)),
-        last_versions_(std::move(contents.last_versions)) {
+        limits_(limits),
+        last_versions_(std::move(contents.last_versions)),
+        spare_room_(SetAside(folder_.scratch())) {
     for (v1::Manifest& manifest : contents.manifests) {
       RetainBlobs(manifest);
-      Publish(std::move(manifest));
+      index_.Put(std::move(manifest));
     }
   }
 
   Path scratch_folder() const override { return folder_.scratch(); }
 
-  absl::StatusOr<v1::ModelInfo> Add(
-      const std::string& name, const StagedModel& staged,
-      const v1::Report& report, const std::string& report_context,
-      std::optional<int64_t> /*highest*/) override {
+  absl::StatusOr<v1::ModelInfo> Add(const std::string& name,
+                                    const StagedModel& staged,
+                                    const v1::Report& report,
+                                    const std::string& report_context,
+                                    std::optional<int64_t> highest) override {
     RETURN_IF_ERROR(CheckModelName(name));
     for (const StagedModel::File& file : staged.files()) {
       RETURN_IF_ERROR(file.scratch->Sync());
     }
-    v1::Manifest manifest = DescribeFiles(staged);
-    *manifest.mutable_report() = report;
-    manifest.set_report_context(report_context);
-    v1::ModelInfo& model = *manifest.mutable_model();
-    model.set_name(name);
-    model.set_format(report.format());
-
     const std::scoped_lock lock(write_mutex_);
-    model.set_version(last_versions_[name] + 1);
-    *model.mutable_create_time() =
-        google::protobuf::util::TimeUtil::GetCurrentTime();
+    RETURN_IF_ERROR(CheckHighest(highest, index_.Highest(name)));
+    v1::Manifest manifest = NewManifest(name, staged, report, report_context);
+    manifest.mutable_model()->set_version(last_versions_[name] + 1);
+
+    const int64_t bytes_before = stored_bytes_;
     RetainBlobs(manifest);
-    if (absl::Status status = Write(manifest, staged); !status.ok()) {
+    absl::Status status =
+        CheckRoom(bytes_before, stored_bytes_ - bytes_before, limits_);
+    if (status.ok()) status = Write(manifest, staged);
+    if (!status.ok()) {
       Erase(manifest).IgnoreError();
       return status;
     }
-    last_versions_[name] = model.version();
+    last_versions_[name] = manifest.model().version();
     manifest.clear_report();
     Publish(manifest);
-    return model;
+    return manifest.model();
+  }
+
+  absl::Status ReplaceReport(const v1::ModelInfo& model,
+                             const v1::Report& report,
+                             const std::string& report_context) override {
+    const std::scoped_lock lock(write_mutex_);
+    ASSIGN_OR_RETURN(v1::Manifest manifest, Copy(model));
+    *manifest.mutable_report() = report;
+    manifest.set_report_context(report_context);
+    return folder_.WriteManifest(manifest);
   }
 
   absl::StatusOr<v1::ModelInfo> Find(const std::string& name,
                                      int64_t version) const override {
     const std::scoped_lock lock(index_mutex_);
-    ASSIGN_OR_RETURN(const Range range, Select(name, version));
-    return std::prev(range.second)->second.model();
+    ASSIGN_OR_RETURN(const v1::Manifest* manifest, index_.Find(name, version));
+    return manifest->model();
   }
 
   absl::StatusOr<v1::Manifest> ReadManifest(
@@ -90,43 +103,44 @@ class LocalStore : public ModelStore {
 
   absl::StatusOr<std::vector<OpenFile>> OpenFiles(
       const v1::ModelInfo& model) const override {
-    // A blob stays as long as a version in the index names it.
-    const std::scoped_lock lock(index_mutex_);
-    ASSIGN_OR_RETURN(const Range range, Select(model.name(), model.version()));
+    ASSIGN_OR_RETURN(const v1::Manifest manifest, Copy(model));
     std::vector<OpenFile> files;
-    for (const v1::StoredFile& file : range.first->second.files()) {
-      ASSIGN_OR_RETURN(UniqueFd blob,
-                       OpenToRead(folder_.BlobPath(file.digest())));
-      files.push_back({file.name(), std::move(blob)});
+    for (const v1::StoredFile& file : manifest.files()) {
+      const Path path = folder_.BlobPath(file.digest());
+      absl::StatusOr<UniqueFd> blob = OpenToRead(path);
+      if (!blob.ok()) {
+        RETURN_IF_ERROR(Find(model.name(), model.version()).status());
+        return RealPath(path).empty() ? FileIsDamaged(file, "it is missing")
+                                      : blob.status();
+      }
+      files.push_back({file.name(), *std::move(blob)});
     }
+    RETURN_IF_ERROR(VerifyFiles(manifest, files));
     return files;
   }
 
   absl::StatusOr<std::vector<v1::ModelInfo>> List(
       const std::string& name, const v1::ModelRef& after,
       int64_t count) const override {
-    const Key start = std::max(Key(after.name(), after.version()), {name, 0});
-    std::vector<v1::ModelInfo> models;
     const std::scoped_lock lock(index_mutex_);
-    for (auto it = index_.upper_bound(start);
-         it != index_.end() && std::ssize(models) < count; ++it) {
-      if (!name.empty() && it->first.first != name) break;
-      models.push_back(it->second.model());
-    }
-    return models;
+    return index_.List(name, after, count);
   }
 
   absl::StatusOr<std::vector<int64_t>> Delete(const std::string& name,
                                               int64_t version) override {
     const std::scoped_lock lock(write_mutex_);
-    ASSIGN_OR_RETURN(const Range range, Select(name, version));
+    ASSIGN_OR_RETURN(const auto selected, index_.Select(name, version));
+    spare_room_.reset();
+    const absl::Cleanup set_aside = [this] {
+      spare_room_ = SetAside(folder_.scratch());
+    };
     RETURN_IF_ERROR(folder_.WriteLastVersion(name, last_versions_[name]));
     std::vector<int64_t> deleted;
-    for (auto it = range.first; it != range.second;) {
-      v1::Manifest manifest = Withdraw(it++);
+    for (const v1::Manifest* entry : selected) {
+      const v1::Manifest manifest = Withdraw(*entry);
       deleted.push_back(manifest.model().version());
       if (absl::Status status = Erase(manifest); !status.ok()) {
-        Publish(std::move(manifest));
+        Publish(manifest);
         return status;
       }
     }
@@ -134,40 +148,33 @@ class LocalStore : public ModelStore {
   }
 
  private:
-  using Key = std::pair<std::string, int64_t>;
-  using Index = std::map<Key, v1::Manifest>;
-  using Range = std::pair<Index::const_iterator, Index::const_iterator>;
-
-  // One version, or for 0 all of them. Never empty. Needs either mutex.
-  absl::StatusOr<Range> Select(const std::string& name, int64_t version) const {
-    const Range all = {index_.lower_bound({name, 0}),
-                       index_.upper_bound({name, kAll})};
-    if (all.first == all.second) return ModelNotFound(name, 0);
-    if (version == 0) return all;
-    const Range one = index_.equal_range({name, version});
-    if (one.first == one.second) return ModelNotFound(name, version);
-    return one;
+  absl::StatusOr<v1::Manifest> Copy(const v1::ModelInfo& model) const {
+    const std::scoped_lock lock(index_mutex_);
+    ASSIGN_OR_RETURN(const v1::Manifest* manifest,
+                     index_.Find(model.name(), model.version()));
+    return *manifest;
   }
 
   // The rest need `write_mutex_`.
 
-  void Publish(v1::Manifest manifest) {
-    Key key(manifest.model().name(), manifest.model().version());
+  void Publish(const v1::Manifest& manifest) {
     const std::scoped_lock lock(index_mutex_);
-    index_.emplace(std::move(key), std::move(manifest));
+    index_.Put(manifest);
   }
 
-  v1::Manifest Withdraw(Index::const_iterator entry) {
+  v1::Manifest Withdraw(v1::Manifest manifest) {
     const std::scoped_lock lock(index_mutex_);
-    return std::move(index_.extract(entry).mapped());
+    index_.Remove(manifest.model().name(), manifest.model().version());
+    return manifest;
   }
 
   void RetainBlobs(const v1::Manifest& manifest) {
     for (const v1::StoredFile& file : manifest.files()) {
-      ++blob_users_[file.digest()];
+      if (++blob_users_[file.digest()] == 1) stored_bytes_ += file.size_bytes();
     }
   }
 
+  // A blob that is there already is replaced, which mends any damage.
   absl::Status Write(const v1::Manifest& manifest, const StagedModel& staged) {
     for (const StagedModel::File& file : staged.files()) {
       RETURN_IF_ERROR(
@@ -183,6 +190,7 @@ class LocalStore : public ModelStore {
     for (const v1::StoredFile& file : manifest.files()) {
       if (--blob_users_[file.digest()] > 0) continue;
       blob_users_.erase(file.digest());
+      stored_bytes_ -= file.size_bytes();
       // One that stays goes when the store is next opened.
       RemoveFile(folder_.BlobPath(file.digest())).IgnoreError();
     }
@@ -190,24 +198,29 @@ class LocalStore : public ModelStore {
   }
 
   const StoreFolder folder_;
+  const Limits limits_;
 
   // Held across writes to disk, which readers therefore do not wait for.
   std::mutex write_mutex_;
   std::map<std::string, int64_t> last_versions_;
   std::map<std::string, int64_t> blob_users_;
+  int64_t stored_bytes_ = 0;
+  std::unique_ptr<ScratchFile> spare_room_;
 
   // Changing the index takes both mutexes. Its manifests have no report.
   mutable std::mutex index_mutex_;
-  Index index_;
+  VersionIndex index_;
 };
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<ModelStore>> OpenLocalStore(const Path& root) {
+absl::StatusOr<std::unique_ptr<ModelStore>> OpenLocalStore(
+    const Path& root, const Limits& limits) {
   ASSIGN_OR_RETURN(StoreFolder folder, StoreFolder::Open(root));
   ASSIGN_OR_RETURN(StoreFolder::Contents contents, folder.Scan());
   RETURN_IF_ERROR(folder.RemoveLeftovers(contents.manifests));
-  return std::make_unique<LocalStore>(std::move(folder), std::move(contents));
+  return std::make_unique<LocalStore>(std::move(folder), std::move(contents),
+                                      limits);
 }
 
 }  // namespace assay

@@ -10,7 +10,8 @@ namespace assay {
 
 // A store in the folder `root`, which is created if it is missing and which no
 // one else can open meanwhile. Clears away what a crash left behind.
-absl::StatusOr<std::unique_ptr<ModelStore>> OpenLocalStore(const Path& root);
+absl::StatusOr<std::unique_ptr<ModelStore>> OpenLocalStore(
+    const Path& root, const Limits& limits = {});
 
 }  // namespace assay
 

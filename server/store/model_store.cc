@@ -23,6 +23,21 @@ absl::Status CheckModelName(std::string_view name) {
       Quote(name), kLongest));
 }
 
+absl::Status CheckHighest(std::optional<int64_t> expected, int64_t highest) {
+  if (expected.value_or(highest) == highest) return absl::OkStatus();
+  return absl::AbortedError(
+      "another upload or a delete of this name came first");
+}
+
+absl::Status CheckRoom(int64_t stored_bytes, int64_t new_bytes,
+                       const Limits& limits) {
+  if (new_bytes == 0 || new_bytes <= limits.max_store_bytes - stored_bytes)
+    return absl::OkStatus();
+  return absl::ResourceExhaustedError(absl::StrFormat(
+      "the store holds %d bytes, and %d more would pass %s", stored_bytes,
+      new_bytes, DescribeLimit(limits, &Limits::max_store_bytes)));
+}
+
 absl::Status ModelNotFound(std::string_view name, int64_t version) {
   return absl::NotFoundError(
       version == 0 ? absl::StrFormat("no model is named %s", Quote(name))

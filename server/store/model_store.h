@@ -56,12 +56,6 @@ class ModelStore {
   // The files stay readable after a delete. DATA_LOSS if one is damaged.
   virtual absl::StatusOr<std::vector<OpenFile>> OpenFiles(
       const v1::ModelInfo& model) const = 0;
-  // What OpenFiles() last found wrong with the files, until they are repaired
-  // or Refresh() is called. Reads nothing.
-  virtual absl::Status KnownDamage(const v1::ModelInfo& /*model*/) const {
-    return absl::OkStatus();
-  }
-
   // The first `count` versions that follow `after`, by name and then version.
   // Only those of `name`, unless it is empty.
   virtual absl::StatusOr<std::vector<v1::ModelInfo>> List(
@@ -79,6 +73,11 @@ absl::Status CheckModelName(std::string_view name);
 // What a store's methods return for a name that is not stored, or, with a
 // `version` other than 0, for a version that is not.
 absl::Status ModelNotFound(std::string_view name, int64_t version);
+
+// What Add() checks.
+absl::Status CheckHighest(std::optional<int64_t> expected, int64_t highest);
+absl::Status CheckRoom(int64_t stored_bytes, int64_t new_bytes,
+                       const Limits& limits);
 
 }  // namespace assay
 

@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "server/store/model_store.h"
@@ -18,6 +19,9 @@ struct StoreOptions {
   std::string repository;
   // If set, the name of a repository's model that has none of its own.
   std::string model_name;
+  // For a repository: the names of the files that a model keeps weights in.
+  std::function<absl::StatusOr<std::vector<std::string>>(const OpenFile&)>
+      named_files;
   // Told, on any thread, of trouble that no caller is there to see.
   std::function<void(const absl::Status&)> warn = [](const absl::Status&) {};
 };

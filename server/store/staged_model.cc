@@ -9,6 +9,7 @@
 #include "absl/strings/str_format.h"
 #include "base/status_macros.h"
 #include "base/text.h"
+#include "server/store/manifest.h"
 
 namespace assay {
 namespace {
@@ -23,6 +24,12 @@ std::string NewId() {
 
 }  // namespace
 
+absl::Status ModelIsTooLarge(const Limits& limits) {
+  return absl::ResourceExhaustedError(
+      absl::StrCat("the model has more bytes than ",
+                   DescribeLimit(limits, &Limits::max_model_bytes)));
+}
+
 StagedModel::StagedModel(Path folder, const Limits& limits)
     : folder_(std::move(folder)), limits_(limits), id_(NewId()) {}
 
@@ -31,11 +38,8 @@ absl::Status StagedModel::Append(const v1::FileChunk& chunk) {
     RETURN_IF_ERROR(StartFile(chunk.name()));
   }
   const int64_t size = std::ssize(chunk.data());
-  if (size > limits_.max_model_bytes - size_bytes_) {
-    return absl::ResourceExhaustedError(
-        absl::StrCat("the model has more bytes than ",
-                     DescribeLimit(limits_, &Limits::max_model_bytes)));
-  }
+  if (size > limits_.max_model_bytes - size_bytes_)
+    return ModelIsTooLarge(limits_);
   File& file = files_.back();
   size_bytes_ += size;
   file.size_bytes += size;
@@ -43,15 +47,17 @@ absl::Status StagedModel::Append(const v1::FileChunk& chunk) {
   return file.scratch->Append(chunk.data());
 }
 
-std::string StagedModel::digest() const {
-  if (files_.size() == 1) return files_.front().contents.digest();
-  // The first file's name is only a label, but the model refers to the others'.
-  std::string list;
+v1::Manifest StagedModel::Describe() const {
+  v1::Manifest manifest;
   for (const File& file : files_) {
-    if (!list.empty()) absl::StrAppend(&list, file.name.size(), " ", file.name);
-    absl::StrAppend(&list, " ", file.contents.digest(), "\n");
+    v1::StoredFile& stored = *manifest.add_files();
+    stored.set_name(file.name);
+    stored.set_digest(file.contents.digest());
+    stored.set_size_bytes(file.size_bytes);
   }
-  return DigestOf(list);
+  manifest.mutable_model()->set_digest(DigestOfFiles(manifest));
+  manifest.mutable_model()->set_size_bytes(size_bytes_);
+  return manifest;
 }
 
 ModelSource StagedModel::source() const {

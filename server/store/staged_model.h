@@ -7,13 +7,15 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "assay/v1/service.pb.h"
+#include "assay/v1/store.pb.h"
 #include "backends/pool/model_source.h"
+#include "base/digest.h"
 #include "base/files.h"
-#include "server/store/digest.h"
 #include "validator/ir/limits.h"
 
 namespace assay {
+
+absl::Status ModelIsTooLarge(const Limits& limits);
 
 // A model's files, written to disk as they arrive. Whatever a store has not
 // taken is removed with this object.
@@ -33,8 +35,10 @@ class StagedModel {
 
   const std::vector<File>& files() const { return files_; }
   int64_t size_bytes() const { return size_bytes_; }
+  // With the files, their size and their digest.
+  v1::Manifest Describe() const;
   // As in ModelInfo.
-  std::string digest() const;
+  std::string digest() const { return Describe().model().digest(); }
 
   // Must not outlive this object. Its id is unique in the process.
   ModelSource source() const;

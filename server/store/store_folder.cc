@@ -1,10 +1,10 @@
 #include "server/store/store_folder.h"
 
-#include <google/protobuf/util/json_util.h>
 #include <sys/file.h>
 
 #include <algorithm>
 #include <cerrno>
+#include <optional>
 #include <set>
 
 #include "absl/strings/ascii.h"
@@ -12,9 +12,10 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/strip.h"
+#include "base/digest.h"
 #include "base/status_macros.h"
 #include "base/text.h"
-#include "server/store/digest.h"
+#include "server/store/manifest.h"
 #include "server/store/model_store.h"
 
 namespace assay {
@@ -60,15 +61,6 @@ absl::Status CheckOrWriteFormat(const Path& root) {
   return Unusable(
       root, absl::StrFormat("its format is %s and this release reads \"%s\"",
                             Quote(format), kFormat));
-}
-
-bool IsSound(const v1::Manifest& manifest, const std::string& name,
-             int64_t version) {
-  return manifest.model().name() == name &&
-         manifest.model().version() == version && !manifest.files().empty() &&
-         std::ranges::all_of(manifest.files(), [](const v1::StoredFile& file) {
-           return HexOf(file.digest()).has_value();
-         });
 }
 
 }  // namespace
@@ -148,29 +140,16 @@ absl::StatusOr<v1::Manifest> StoreFolder::ReadManifest(const std::string& name,
                                                        int64_t version) const {
   const Path path = ManifestPath(name, version);
   ASSIGN_OR_RETURN(const std::string json, ReadFile(path));
-  google::protobuf::util::JsonParseOptions options;
-  // A later release may add fields without changing the format.
-  options.ignore_unknown_fields = true;
-  v1::Manifest manifest;
-  if (!JsonStringToMessage(json, &manifest, options).ok() ||
-      !IsSound(manifest, name, version)) {
-    return Damaged(path);
-  }
-  return manifest;
+  std::optional<v1::Manifest> manifest = ParseManifest(json, name, version);
+  if (!manifest) return Damaged(path);
+  return *std::move(manifest);
 }
 
 absl::Status StoreFolder::WriteManifest(const v1::Manifest& manifest) const {
-  google::protobuf::util::JsonPrintOptions options;
-  options.add_whitespace = true;
-  std::string json;
-  if (const auto printed = MessageToJsonString(manifest, &json, options);
-      !printed.ok()) {
-    return absl::InternalError(printed.ToString());
-  }
   const v1::ModelInfo& model = manifest.model();
   RETURN_IF_ERROR(MakeFolders(ModelFolder(model.name())));
-  return ReplaceFile(ManifestPath(model.name(), model.version()), json,
-                     scratch());
+  return ReplaceFile(ManifestPath(model.name(), model.version()),
+                     FormatManifest(manifest), scratch());
 }
 
 absl::Status StoreFolder::RemoveManifest(const std::string& name,
