@@ -8,9 +8,8 @@ add_subdirectory(store)
 
 # All but the protocols, and so without gRPC.
 assay_library(assay_engine
-  SOURCES address.cc call.cc engine.cc json.cc judge.cc listener.cc log.cc metrics*.cc paging.cc
-          pool_events.cc quota.cc report_cache.cc supervisor.cc watchdog.cc
-          access/*.cc metrics/*.cc
+  SOURCES address.cc call.cc engine.cc judge.cc listener.cc log.cc metrics.cc model_statistics.cc
+          paging.cc pool_events.cc quota.cc report_cache.cc supervisor.cc watchdog.cc access/*.cc
   DEPS assay_pool assay_registry assay_store absl::time PkgConfig::prometheus)
 
 add_subdirectory(oip)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstdint>
 #include <random>
 
 #include "absl/strings/ascii.h"
@@ -17,8 +18,9 @@ struct Method {
   std::string_view name;
   // Any one of them will do.
   Scopes scopes;
-  // A question about health, which a stopping server still answers.
-  bool is_probe = false;
+  // A stopping server still takes it, and does not wait for it: a question
+  // about health, or a stream whose requests are calls of their own.
+  bool is_no_work = false;
 };
 
 constexpr Scopes kToLook = kInferScope | kManageScope;
@@ -26,7 +28,7 @@ constexpr Scopes kToLook = kInferScope | kManageScope;
 // ServerLive and ServerReady are open to all, and are not handled here.
 constexpr Method kMethods[] = {
     {"ModelInfer", kInferScope},
-    {"ModelStreamInfer", kInferScope},
+    {"ModelStreamInfer", kInferScope, true},
     {"Run", kInferScope},
     {"SystemSharedMemoryRegister", kInferScope},
     {"SystemSharedMemoryUnregister", kInferScope},
@@ -60,7 +62,7 @@ absl::Status AdmitAndRun(Engine& engine, const Call& call, LogScope& log,
   caller.identity = grant.name.empty() ? call.certified_name : grant.name;
   log.set_caller(caller.identity);
   RETURN_IF_ERROR(grant.Permit(method.scopes, method.name));
-  if (method.is_probe) return body(caller);
+  if (method.is_no_work) return body(caller);
   ASSIGN_OR_RETURN(const Admission::Pass pass, engine.admission().Admit());
   return body(caller);
 }

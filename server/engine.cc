@@ -12,6 +12,7 @@
 #include "backends/pool/wire.h"
 #include "base/status_macros.h"
 #include "base/text.h"
+#include "registry/diff.h"
 #include "server/log.h"
 #include "server/paging.h"
 #include "server/pool_events.h"
@@ -44,16 +45,17 @@ bool IsLasting(const absl::Status& status) {
 
 }  // namespace
 
-Engine::Engine(std::unique_ptr<ModelStore> store, const Limits& limits,
+Engine::Engine(std::unique_ptr<ModelStore> store, const EngineOptions& options,
                const Access& access)
-    : limits_(limits),
+    : limits_(options.limits),
       access_(access),
       store_(std::move(store)),
       is_repository_(!store_->CheckWritable().ok()),
-      uploads_("uploads", limits, &Limits::max_concurrent_uploads),
-      pending_bytes_("bytes of requests", limits, &Limits::max_pending_bytes),
-      pool_(StartObservedPool(limits, metrics_)),
-      judge_(pool_, *store_, metrics_, limits) {}
+      uploads_("uploads", limits_, &Limits::max_concurrent_uploads),
+      pending_bytes_("bytes of requests and answers", limits_,
+                     &Limits::max_pending_bytes),
+      pool_(StartObservedPool(limits_, options.sandbox, metrics_)),
+      judge_(pool_, *store_, metrics_, limits_, options.policy) {}
 
 v1::ListDevicesResponse Engine::ListDevices() const {
   v1::ListDevicesResponse response;
@@ -88,13 +90,27 @@ absl::StatusOr<v1::UploadResponse> Engine::Upload(
   v1::UploadResponse response;
   v1::Report& report = *response.mutable_report();
   ASSIGN_OR_RETURN(report, Validate(model, {}, caller));
-  if (!report.valid()) return RefuseInvalidModel(report);
-  // A stream that broke off reads like one that ended.
-  RETURN_IF_ERROR(caller.Check());
+  if (!IsAdmitted(report)) return RefuseInvalidModel(report);
+
+  absl::StatusOr<v1::ModelInfo> added;
+  do {
+    std::optional<int64_t> highest;
+    if (settings.if_compatible) {
+      ASSIGN_OR_RETURN(highest, CheckCompatible(settings.name, report, caller));
+    }
+    // A stream that broke off reads like one that ended.
+    RETURN_IF_ERROR(caller.Check());
+    added =
+        store_->Add(settings.name, model, report, judge_.context(), highest);
+  } while (absl::IsAborted(added.status()));
   v1::ModelInfo& stored = *response.mutable_model();
-  ASSIGN_OR_RETURN(stored, store_->Add(settings.name, model, report,
-                                       judge_.context(), std::nullopt));
-  SetUnloaded(settings.name, false);
+  ASSIGN_OR_RETURN(stored, std::move(added));
+  {
+    const std::scoped_lock lock(mutex_);
+    unloaded_.erase(settings.name);
+    // Its files may be what another version was missing.
+    damage_.clear();
+  }
   Log(LogLevel::kInfo, "model_stored",
       {{"model", stored.name()},
        {"version", stored.version()},
@@ -103,10 +119,28 @@ absl::StatusOr<v1::UploadResponse> Engine::Upload(
   return response;
 }
 
+absl::StatusOr<int64_t> Engine::CheckCompatible(const std::string& name,
+                                                const v1::Report& next,
+                                                const Caller& caller) {
+  ASSIGN_OR_RETURN(const std::vector<v1::ModelInfo> versions, VersionsOf(name));
+  if (versions.empty()) return 0;
+  const v1::ModelInfo& last = versions.back();
+  ASSIGN_OR_RETURN(const auto report, ReportOn(last, caller));
+  const v1::ModelDiff diff = Compare(*report, next);
+  if (diff.compatible()) return last.version();
+  return absl::FailedPreconditionError(
+      absl::StrFormat("a client of version %d would break: %s", last.version(),
+                      ListBreaks(diff)));
+}
+
 absl::StatusOr<RunOutput> Engine::Run(const StagedModel& model,
                                       const RunSettings& settings,
                                       const Request& request,
                                       const Caller& caller) {
+  if (judge_.has_policy()) {
+    ASSIGN_OR_RETURN(const v1::Report report, Validate(model, {}, caller));
+    if (!IsAdmitted(report)) return RefuseInvalidModel(report);
+  }
   const ModelSource source = model.source();
   absl::StatusOr<RunOutput> output = metrics_.RecordInference(
       {}, [&] { return pool_.Run(source, settings, request, caller); });
@@ -136,12 +170,17 @@ absl::StatusOr<std::shared_ptr<const v1::Report>> Engine::ReportOn(
 
 absl::Status Engine::CheckServed(const v1::ModelInfo& model,
                                  const Caller& caller) {
-  if (const std::scoped_lock lock(mutex_); unloaded_.contains(model.name()))
-    return NotReady(model, "it was unloaded");
+  {
+    const std::scoped_lock lock(mutex_);
+    if (unloaded_.contains(model.name()))
+      return NotReady(model, "it was unloaded");
+    if (!damage_.empty() && damage_.contains(IdOf(model)))
+      return damage_[IdOf(model)];
+  }
   // Any other model was let in by its upload.
   if (!is_repository_) return absl::OkStatus();
   ASSIGN_OR_RETURN(const auto report, ReportOn(model, caller));
-  if (report->valid()) return absl::OkStatus();
+  if (IsAdmitted(*report)) return absl::OkStatus();
   return NotReady(model, RefuseInvalidModel(*report).message());
 }
 
@@ -151,8 +190,10 @@ absl::Status Engine::CheckReady(const v1::ModelInfo& model,
   if (IsLasting(report.status()))
     return NotReady(model, report.status().message());
   RETURN_IF_ERROR(report.status());
-  RETURN_IF_ERROR(CheckServed(model, caller));
-  RETURN_IF_ERROR(pool_.CheckQuarantine(SourceOf(model).id));
+  const absl::Status served = CheckServed(model, caller);
+  if (absl::IsDataLoss(served)) return NotReady(model, served.message());
+  RETURN_IF_ERROR(served);
+  RETURN_IF_ERROR(pool_.CheckQuarantine(IdOf(model)));
   ASSIGN_OR_RETURN(const BackendKind backend, ChooseBackend("", devices()));
   for (const v1::BackendVerdict& verdict : (*report)->backends()) {
     if (verdict.name() != BackendName(backend)) continue;
@@ -181,14 +222,16 @@ absl::Status Engine::Load(const std::string& name, const Caller& caller) {
   for (const v1::ModelInfo& old : before) {
     const absl::StatusOr<v1::ModelInfo> now = store_->Find(name, old.version());
     if (!now.ok() || now->digest() != old.digest() ||
-        !pool_.CheckQuarantine(SourceOf(old).id).ok()) {
+        !pool_.CheckQuarantine(IdOf(old)).ok()) {
       Forget(old);
     }
+    const std::scoped_lock lock(mutex_);
+    damage_.erase(IdOf(old));
   }
   ASSIGN_OR_RETURN(const v1::ModelInfo model, store_->Find(name, 0));
   SetUnloaded(name, false);
   RETURN_IF_ERROR(CheckReady(model, caller));
-  RETURN_IF_ERROR(pool_.Load(SourceOf(model), caller));
+  RETURN_IF_ERROR(pool_.Load(SourceOf(model), "", caller));
   Log(LogLevel::kInfo, "model_loaded",
       {{"model", name}, {"version", model.version()}});
   return absl::OkStatus();
@@ -237,22 +280,32 @@ absl::StatusOr<std::vector<int64_t>> Engine::Delete(const std::string& name,
     Log(LogLevel::kInfo, "model_deleted",
         {{"model", name}, {"version", deleted}});
     model.set_version(deleted);
+    metrics_.Forget(model);
     Forget(model);
   }
   return versions;
 }
 
-ModelSource Engine::SourceOf(const v1::ModelInfo& model) const {
+std::string Engine::IdOf(const v1::ModelInfo& model) const {
   std::string id = absl::StrCat(model.name(), "/", model.version());
   // Only in a repository can a version's files be replaced.
   if (is_repository_) absl::StrAppend(&id, "@", model.digest());
-  return {std::move(id), [this, &model] { return store_->OpenFiles(model); },
-          model.size_bytes()};
+  return id;
 }
 
-void Engine::Forget(const v1::ModelInfo& model) {
-  pool_.Unload(SourceOf(model).id);
+ModelSource Engine::SourceOf(const v1::ModelInfo& model) {
+  const auto open = [this, &model] {
+    absl::StatusOr<std::vector<OpenFile>> files = store_->OpenFiles(model);
+    if (absl::IsDataLoss(files.status())) {
+      const std::scoped_lock lock(mutex_);
+      damage_[IdOf(model)] = files.status();
+    }
+    return files;
+  };
+  return {IdOf(model), open, model.size_bytes()};
 }
+
+void Engine::Forget(const v1::ModelInfo& model) { pool_.Unload(IdOf(model)); }
 
 void Engine::SetUnloaded(const std::string& name, bool unloaded) {
   const std::scoped_lock lock(mutex_);

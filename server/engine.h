@@ -2,8 +2,10 @@
 #define ASSAY_SERVER_ENGINE_H_
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -38,12 +40,18 @@ struct ModelState {
   absl::Status readiness;
 };
 
+struct EngineOptions {
+  Limits limits;
+  SandboxOptions sandbox;
+  std::optional<Policy> policy;
+};
+
 // All that the server does, whatever protocol asked for it. It never parses or
 // runs a model: the pool's workers do. Thread-safe.
 class Engine {
  public:
   // Looks for devices, which starts a worker. `access` must outlive it.
-  Engine(std::unique_ptr<ModelStore> store, const Limits& limits,
+  Engine(std::unique_ptr<ModelStore> store, const EngineOptions& options,
          const Access& access);
 
   const Limits& limits() const { return limits_; }
@@ -105,11 +113,17 @@ class Engine {
                                               int64_t version);
 
   std::string ScrapeMetrics() { return metrics_.Scrape(pool_.stats()); }
-  // To be called when a child process has ended.
-  void ReapWorkers() { pool_.Reap(); }
+  // To be called now and then, and when a child process has ended.
+  void Tend() { pool_.Tend(); }
 
  private:
-  ModelSource SourceOf(const v1::ModelInfo& model) const;
+  std::string IdOf(const v1::ModelInfo& model) const;
+  // Must not outlive `model`.
+  ModelSource SourceOf(const v1::ModelInfo& model);
+  // The name's highest version, or 0, unless `next` would break its clients.
+  absl::StatusOr<int64_t> CheckCompatible(const std::string& name,
+                                          const v1::Report& next,
+                                          const Caller& caller);
   // What CheckReady() asks of a run on any backend.
   absl::Status CheckServed(const v1::ModelInfo& model, const Caller& caller);
   void Forget(const v1::ModelInfo& model);
@@ -129,6 +143,8 @@ class Engine {
 
   std::mutex mutex_;
   std::set<std::string> unloaded_;
+  // What was found wrong with a model's files, by IdOf().
+  std::map<std::string, absl::Status> damage_;
 };
 
 }  // namespace assay

@@ -1,19 +1,22 @@
 #include "server/judge.h"
 
+#include <algorithm>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "base/digest.h"
 #include "base/status_macros.h"
 #include "server/log.h"
-#include "server/store/digest.h"
 #include "validator/report/rule_set.h"
 
 namespace assay {
 namespace {
 
 std::string ContextOf(const std::vector<DeviceInfo>& devices,
-                      const Limits& limits) {
-  std::string context = kRuleSet;
+                      const Limits& limits,
+                      const std::optional<Policy>& policy) {
+  std::string context = absl::StrCat(kRuleSet, policy ? policy->Digest() : "");
   for (const DeviceInfo& device : devices) {
     absl::StrAppend(&context, "\n", device.id, " ", device.name, " ",
                     device.details, device.problem);
@@ -23,6 +26,14 @@ std::string ContextOf(const std::vector<DeviceInfo>& devices,
       absl::StrAppend(&context, "\n", limits.*limit.field);
   }
   return DigestOf(context);
+}
+
+// A trial that a device or the load spoilt may pass the next time.
+bool WouldRecur(const v1::Report& report) {
+  return std::ranges::none_of(report.trials(), [](const v1::Trial& trial) {
+    return trial.outcome() == v1::Trial::FAILED ||
+           trial.outcome() == v1::Trial::TIMED_OUT;
+  });
 }
 
 // The context is not in it, since that lasts as long as the cache.
@@ -36,11 +47,27 @@ std::string KeyOf(const StagedModel& model,
 }  // namespace
 
 Judge::Judge(Pool& pool, ModelStore& store, Metrics& metrics,
-             const Limits& limits)
+             const Limits& limits, std::optional<Policy> policy)
     : pool_(pool),
       store_(store),
       metrics_(metrics),
-      context_(ContextOf(pool.devices(), limits)) {}
+      policy_(std::move(policy)),
+      context_(ContextOf(pool.devices(), limits, policy_)) {}
+
+absl::StatusOr<v1::Report> Judge::AskPool(const ModelSource& model,
+                                          const v1::ValidateOptions& options,
+                                          const Caller& caller,
+                                          ByteSpan input_data) {
+  v1::ValidateOptions extended = options;
+  if (policy_) policy_->Extend(extended);
+  ASSIGN_OR_RETURN(v1::Report report,
+                   pool_.Validate(model, extended, caller, input_data));
+  // A worker has no say in it.
+  report.clear_policy();
+  if (policy_) policy_->Apply(options, report);
+  metrics_.RecordValidation(report, /*was_cached=*/false);
+  return report;
+}
 
 absl::StatusOr<v1::Report> Judge::Validate(const StagedModel& model,
                                            const v1::ValidateOptions& options,
@@ -54,9 +81,8 @@ absl::StatusOr<v1::Report> Judge::Validate(const StagedModel& model,
     return *known;
   }
   ASSIGN_OR_RETURN(v1::Report report,
-                   pool_.Validate(model.source(), options, caller, input_data));
-  metrics_.RecordValidation(report, /*was_cached=*/false);
-  if (is_repeatable) of_sent_models_.Add(key, report);
+                   AskPool(model.source(), options, caller, input_data));
+  if (is_repeatable && WouldRecur(report)) of_sent_models_.Add(key, report);
   return report;
 }
 
@@ -67,8 +93,7 @@ absl::StatusOr<std::shared_ptr<const v1::Report>> Judge::ReportOn(
   ASSIGN_OR_RETURN(v1::Manifest manifest, store_.ReadManifest(model));
   v1::Report& report = *manifest.mutable_report();
   if (manifest.report_context() != context_) {
-    ASSIGN_OR_RETURN(report, pool_.Validate(source, {}, caller));
-    metrics_.RecordValidation(report, /*was_cached=*/false);
+    ASSIGN_OR_RETURN(report, AskPool(source, {}, caller));
     const absl::Status kept = store_.ReplaceReport(model, report, context_);
     if (!kept.ok()) {
       Log(LogLevel::kWarning, "report_not_stored",

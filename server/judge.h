@@ -2,11 +2,13 @@
 #define ASSAY_SERVER_JUDGE_H_
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "absl/status/statusor.h"
 #include "assay/v1/service.pb.h"
 #include "backends/pool/pool.h"
+#include "registry/policy.h"
 #include "server/metrics.h"
 #include "server/report_cache.h"
 #include "server/store/model_store.h"
@@ -16,7 +18,11 @@ namespace assay {
 // Gets reports from the pool, and spares it those that are known. Thread-safe.
 class Judge {
  public:
-  Judge(Pool& pool, ModelStore& store, Metrics& metrics, const Limits& limits);
+  // Every report that it gives has been held against `policy`, if there is one.
+  Judge(Pool& pool, ModelStore& store, Metrics& metrics, const Limits& limits,
+        std::optional<Policy> policy);
+
+  bool has_policy() const { return policy_.has_value(); }
 
   // Changes with anything but the model that a report may depend on.
   const std::string& context() const { return context_; }
@@ -33,9 +39,15 @@ class Judge {
       const Caller& caller);
 
  private:
+  absl::StatusOr<v1::Report> AskPool(const ModelSource& model,
+                                     const v1::ValidateOptions& options,
+                                     const Caller& caller,
+                                     ByteSpan input_data = {});
+
   Pool& pool_;
   ModelStore& store_;
   Metrics& metrics_;
+  const std::optional<Policy> policy_;
   const std::string context_;
   // Apart, so that strangers' models cannot push out those that are served.
   ReportCache of_sent_models_;

@@ -7,7 +7,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/time/clock.h"
 #include "absl/time/time.h"
-#include "server/json.h"
+#include "base/json_writer.h"
 
 namespace assay {
 namespace {

@@ -9,6 +9,7 @@
 #include "absl/status/statusor.h"
 #include "backends/pool/pool.h"
 #include "backends/pool/worker_event.h"
+#include "server/model_statistics.h"
 
 namespace assay {
 
@@ -27,6 +28,10 @@ class Metrics {
   absl::StatusOr<RunOutput> RecordInference(
       const v1::ModelInfo& model,
       absl::FunctionRef<absl::StatusOr<RunOutput>()> run);
+  ModelStatistics StatisticsOf(const v1::ModelInfo& model) const;
+  // For a version that was deleted. A name's series end with its last version.
+  void Forget(const v1::ModelInfo& model);
+
   // With its findings and, unless the verdict was cached, its trials.
   void RecordValidation(const v1::Report& report, bool was_cached);
 

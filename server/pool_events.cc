@@ -4,22 +4,32 @@
 #include <utility>
 #include <vector>
 
+#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "backends/pool/single_task.h"
+#include "backends/sandbox/file_access.h"
 #include "server/log.h"
 
 namespace assay {
 namespace {
 
 // A driver that crashes or hangs must not keep the CPU from serving.
-std::vector<DeviceInfo> FindDevices(const WorkerObserver& observer) {
-  absl::StatusOr<std::vector<DeviceInfo>> devices = DiscoverDevices(observer);
+std::vector<DeviceInfo> FindDevices(const Launcher& launcher) {
+  absl::StatusOr<std::vector<DeviceInfo>> devices = DiscoverDevices(launcher);
   if (!devices.ok()) {
     Log(LogLevel::kWarning, "device_discovery_failed",
         {{"error", devices.status().ToString()}});
     return {PlainCpuDevice()};
   }
   for (const DeviceInfo& device : *devices) {
+    if (device.backend == BackendKind::kOpenCl && launcher.sandbox.is_on &&
+        !CanRestrictFiles()) {
+      Log(LogLevel::kWarning, "sandbox_incomplete",
+          {{"device", device.id},
+           {"error",
+            "this kernel has no Landlock, so the device's workers can open any "
+            "file that the server can"}});
+    }
     if (device.problem.empty()) continue;
     Log(LogLevel::kWarning, "device_rejected",
         {{"device", device.id}, {"error", device.problem}});
@@ -55,9 +65,10 @@ WorkerObserver Observer(Metrics& metrics) {
 
 }  // namespace
 
-Pool StartObservedPool(const Limits& limits, Metrics& metrics) {
-  const WorkerObserver observer = Observer(metrics);
-  return {FindDevices(observer), limits, observer, LogHealth};
+Pool StartObservedPool(const Limits& limits, const SandboxOptions& sandbox,
+                       Metrics& metrics) {
+  const Launcher launcher = {limits, sandbox, Observer(metrics)};
+  return {FindDevices(launcher), launcher, LogHealth};
 }
 
 }  // namespace assay

@@ -8,7 +8,8 @@ namespace assay {
 
 // A pool of the devices that a worker finds, whose events are logged and
 // counted. `metrics` must outlive it.
-Pool StartObservedPool(const Limits& limits, Metrics& metrics);
+Pool StartObservedPool(const Limits& limits, const SandboxOptions& sandbox,
+                       Metrics& metrics);
 
 }  // namespace assay
 

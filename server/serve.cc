@@ -4,21 +4,33 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <cstring>
+#include <filesystem>
+#include <functional>
 #include <future>
 #include <memory>
+#include <system_error>
 #include <utility>
+#include <vector>
 
+#include "absl/status/statusor.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "backends/container_limits.h"
+#include "backends/pool/single_task.h"
 #include "base/status_macros.h"
 #include "base/text.h"
+#include "grpcpp/impl/service_type.h"
+#include "registry/policy_file.h"
 #include "server/address.h"
 #include "server/engine.h"
 #include "server/grpc/grpc_server.h"
 #include "server/grpc/services.h"
-#include "server/http/http_server.h"
+#include "server/http/routes.h"
+#include "server/http/transport/server.h"
 #include "server/log.h"
 #include "server/supervisor.h"
 
@@ -52,6 +64,37 @@ absl::StatusOr<Address> GuardedAddress(const char* flag,
       flag, Escape(text)));
 }
 
+absl::StatusOr<EngineOptions> EngineOptionsOf(const ServeOptions& options) {
+  EngineOptions engine = {options.limits, options.sandbox};
+  // A request is in memory up to three times: as received, parsed and shared.
+  engine.limits.max_pending_bytes =
+      std::min(options.limits.max_pending_bytes, AvailableMemory("/") / 4);
+  engine.sandbox.hidden = {options.store.location, options.store.repository,
+                           options.access.private_key, options.access.tokens};
+  // A Kubernetes Secret's files move with each change, within their folder.
+  for (const Path secret :
+       {options.access.private_key, options.access.tokens}) {
+    std::error_code ignored;
+    if (std::filesystem::is_symlink(secret, ignored))
+      engine.sandbox.hidden.push_back(secret.parent_path());
+  }
+  ASSIGN_OR_RETURN(engine.policy, ReadPolicyIfAny(options.policy));
+  return engine;
+}
+
+absl::StatusOr<std::unique_ptr<ModelStore>> OpenStoreFor(
+    StoreOptions store, const EngineOptions& engine) {
+  store.named_files = [launcher = Launcher{engine.limits, engine.sandbox}](
+                          const OpenFile& model) {
+    return AskForNamedFiles(model, launcher);
+  };
+  store.warn = [](const absl::Status& trouble) {
+    Log(LogLevel::kWarning, "store_trouble",
+        {{"error", std::string(trouble.message())}});
+  };
+  return OpenStore(store, engine.limits);
+}
+
 class Server {
  public:
   explicit Server(const ServeOptions& options)
@@ -78,18 +121,32 @@ class Server {
     ASSIGN_OR_RETURN(const auto metrics_at,
                      Address::Parse("--metrics", options_.metrics));
     RETURN_IF_ERROR(access_.Reload().status());
-    ASSIGN_OR_RETURN(auto store, OpenStore(options_.store, options_.limits));
-    engine_ =
-        std::make_unique<Engine>(std::move(store), options_.limits, access_);
+    ASSIGN_OR_RETURN(const EngineOptions engine, EngineOptionsOf(options_));
+    ASSIGN_OR_RETURN(auto store, OpenStoreFor(options_.store, engine));
+    engine_ = std::make_unique<Engine>(std::move(store), engine, access_);
+    handlers_ =
+        std::make_unique<oip::Handlers>(*engine_, options_.allow_shared_memory);
 
     GrpcServer::Services services;
     services.push_back(NewModelService(*engine_));
-    services.push_back(NewInferenceService(*engine_));
+    services.push_back(NewInferenceService(*handlers_));
     ASSIGN_OR_RETURN(grpc_,
                      GrpcServer::Start(grpc_at, *engine_, std::move(services),
                                        options_.connection_seconds));
-    ASSIGN_OR_RETURN(metrics_, HttpServer::StartMetrics(metrics_at, *engine_));
-    ASSIGN_OR_RETURN(http_, HttpServer::StartApi(http_at, *engine_));
+    ASSIGN_OR_RETURN(
+        metrics_, http::Server::Start(
+                      metrics_at, {.handler = std::bind_front(
+                                       http::AnswerMetrics, std::ref(*engine_)),
+                                   .limits = engine.limits}));
+    ASSIGN_OR_RETURN(
+        http_,
+        http::Server::Start(
+            http_at,
+            {.handler = std::bind_front(http::AnswerApi, std::ref(*handlers_)),
+             .limits = engine.limits,
+             .tls = [this] { return access_.tls(); },
+             .is_draining =
+                 [this] { return !engine_->admission().is_ready(); }}));
     return absl::OkStatus();
   }
 
@@ -168,9 +225,10 @@ class Server {
   Supervisor supervisor_;
   Access access_;
   std::unique_ptr<Engine> engine_;
-  std::unique_ptr<HttpServer> metrics_;
+  std::unique_ptr<oip::Handlers> handlers_;
+  std::unique_ptr<http::Server> metrics_;
   std::unique_ptr<GrpcServer> grpc_;
-  std::unique_ptr<HttpServer> http_;
+  std::unique_ptr<http::Server> http_;
 };
 
 }  // namespace

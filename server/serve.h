@@ -4,6 +4,7 @@
 #include <string>
 
 #include "absl/status/status.h"
+#include "backends/pool/launcher.h"
 #include "server/access/access.h"
 #include "server/store/open_store.h"
 #include "validator/ir/limits.h"
@@ -18,6 +19,11 @@ struct ServeOptions {
   std::string metrics = "127.0.0.1:8002";
   Limits limits;
   AccessOptions access;
+  // The store and the files of `access` are hidden without being listed.
+  SandboxOptions sandbox;
+  // A path, or empty.
+  std::string policy;
+  bool allow_shared_memory = false;
   // Lets gRPC and HTTP listen beyond loopback without tokens or client
   // certificates.
   bool allow_unauthenticated = false;

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "absl/status/statusor.h"
 #include "server/log.h"
 
 namespace assay {
@@ -24,8 +25,9 @@ int Supervisor::Await(Engine& engine, Access& access,
   while (!is_done()) {
     const int signal = sigtimedwait(&signals_, nullptr, &kTick);
     if (signal == SIGTERM || signal == SIGINT) return signal;
-    if (signal == SIGCHLD) engine.ReapWorkers();
-    if (signal == SIGHUP || Clock::now() >= next_reload_) Reload(access);
+    const bool is_due = Clock::now() >= next_reload_;
+    if (signal == SIGCHLD || is_due) engine.Tend();
+    if (signal == SIGHUP || is_due) Reload(access);
   }
   return 0;
 }

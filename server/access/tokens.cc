@@ -10,9 +10,9 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "base/digest.h"
 #include "base/status_macros.h"
 #include "base/text.h"
-#include "server/store/digest.h"
 
 namespace assay {
 namespace {

@@ -7,10 +7,12 @@
 #include <algorithm>
 #include <chrono>
 #include <climits>
+#include <string>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
+#include "grpcpp/impl/service_type.h"
 #include "server/engine.h"
 #include "server/grpc/credentials.h"
 #include "server/log.h"
@@ -119,6 +121,8 @@ absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(
                           .refuse = GoAway});
   return self;
 }
+
+GrpcServer::GrpcServer() = default;
 
 GrpcServer::~GrpcServer() {
   listener_.reset();

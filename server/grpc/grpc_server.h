@@ -42,7 +42,7 @@ class GrpcServer {
   void SendClientsAway();
 
  private:
-  GrpcServer() = default;
+  GrpcServer();
 
   Address address_;
   Services services_;

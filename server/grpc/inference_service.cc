@@ -1,10 +1,32 @@
+#include <functional>
+#include <memory>
+
+#include "absl/status/statusor.h"
+#include "server/grpc/infer_stream.h"
 #include "server/grpc/rpc_service.h"
 #include "server/grpc/services.h"
 #include "server/oip/handlers.h"
 
 namespace assay {
+namespace {
 
-std::unique_ptr<grpc::Service> NewInferenceService(Engine& engine) {
+using oip::Handlers;
+
+// The protocol has no place for the reason, which the repository's index gives.
+absl::StatusOr<inference::ModelReadyResponse> AnswerReady(
+    Handlers& handlers, const inference::ModelReadyRequest& request,
+    const Caller& caller) {
+  auto response = handlers.ModelReady(request, caller);
+  if (absl::IsNotFound(response.status()) ||
+      absl::IsFailedPrecondition(response.status()))
+    return inference::ModelReadyResponse();
+  return response;
+}
+
+}  // namespace
+
+std::unique_ptr<grpc::Service> NewInferenceService(Handlers& handlers) {
+  Engine& engine = handlers.engine();
   auto service =
       std::make_unique<RpcService>(engine, "inference.GRPCInferenceService");
   service->AddOpen("ServerLive", [] {
@@ -17,26 +39,35 @@ std::unique_ptr<grpc::Service> NewInferenceService(Engine& engine) {
     response.set_ready(engine.admission().is_ready());
     return response;
   });
-  service->AddUnary<inference::ServerMetadataRequest>(
-      "ServerMetadata", [](const auto&, const Caller&) {
-        return absl::StatusOr<inference::ServerMetadataResponse>(
-            oip::ServerMetadata());
-      });
   service->AddUnary<inference::ModelReadyRequest>(
-      "ModelReady",
-      [&](const auto& request, const Caller& caller)
-          -> absl::StatusOr<inference::ModelReadyResponse> {
-        const absl::StatusOr<bool> ready = oip::IsModelReady(
-            engine, request.name(), request.version(), caller);
-        if (!absl::IsNotFound(ready.status())) RETURN_IF_ERROR(ready.status());
-        inference::ModelReadyResponse response;
-        response.set_ready(ready.value_or(false));
-        return response;
-      });
-  service->AddUnary<inference::ModelMetadataRequest>(
-      "ModelMetadata", std::bind_front(oip::ModelMetadata, std::ref(engine)));
-  service->AddUnary<inference::ModelInferRequest>(
-      "ModelInfer", std::bind_front(oip::ModelInfer, std::ref(engine)));
+      "ModelReady", std::bind_front(AnswerReady, std::ref(handlers)));
+  service->AddStream("ModelStreamInfer", [&](RpcStream& stream, const Caller&) {
+    return ServeInferStream(handlers, stream);
+  });
+
+  const auto add = [&]<typename Request, typename Result>(
+                       const char* name, Result (Handlers::*method)(
+                                             const Request&, const Caller&)) {
+    service->AddUnary<Request>(name, std::bind_front(method, &handlers));
+  };
+  add("ServerMetadata", &Handlers::ServerMetadata);
+  add("ModelMetadata", &Handlers::ModelMetadata);
+  add("ModelInfer", &Handlers::ModelInfer);
+  add("ModelConfig", &Handlers::ModelConfig);
+  add("ModelStatistics", &Handlers::ModelStatistics);
+  add("RepositoryIndex", &Handlers::RepositoryIndex);
+  add("RepositoryModelLoad", &Handlers::RepositoryModelLoad);
+  add("RepositoryModelUnload", &Handlers::RepositoryModelUnload);
+  add("SystemSharedMemoryRegister", &Handlers::SystemSharedMemoryRegister);
+  add("SystemSharedMemoryUnregister", &Handlers::SystemSharedMemoryUnregister);
+  add("SystemSharedMemoryStatus", &Handlers::SystemSharedMemoryStatus);
+  // No region is ever registered, and both answers are empty messages.
+  for (const char* name :
+       {"CudaSharedMemoryUnregister", "CudaSharedMemoryStatus"}) {
+    service->AddStream(name, [](RpcStream& stream, const Caller&) {
+      return stream.WriteLast(inference::CudaSharedMemoryStatusResponse());
+    });
+  }
   return service;
 }
 

@@ -1,13 +1,20 @@
+#include <cstdint>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
+#include <vector>
 
+#include "absl/status/statusor.h"
 #include "absl/strings/str_format.h"
-#include "backends/pool/protocol.h"
 #include "backends/pool/wire.h"
+#include "base/bytes.h"
 #include "base/status_macros.h"
 #include "server/grpc/rpc_service.h"
 #include "server/grpc/services.h"
+#include "validator/passes/request_checks.h"
 
 namespace assay {
 namespace {
@@ -78,7 +85,8 @@ absl::StatusOr<InputData> ReceiveFilesAndInputs(Engine& engine,
   return data;
 }
 
-absl::Status Validate(Engine& engine, RpcStream& stream, const Caller& caller) {
+absl::Status ValidateModel(Engine& engine, RpcStream& stream,
+                           const Caller& caller) {
   ASSIGN_OR_RETURN(IncomingModel model, engine.Stage());
   Pieces<v1::ValidateRequest> pieces(engine, stream);
   RETURN_IF_ERROR(pieces.Next().status());
@@ -162,7 +170,7 @@ absl::StatusOr<RunOutput> RunSent(Engine& engine, const v1::RunOptions& options,
                     caller);
 }
 
-absl::Status Run(Engine& engine, RpcStream& stream, const Caller& caller) {
+absl::Status RunModel(Engine& engine, RpcStream& stream, const Caller& caller) {
   Pieces<v1::RunRequest> pieces(engine, stream);
   RETURN_IF_ERROR(pieces.Next().status());
   const v1::RunOptions options = pieces->options();
@@ -183,9 +191,10 @@ absl::Status Run(Engine& engine, RpcStream& stream, const Caller& caller) {
 
 std::unique_ptr<grpc::Service> NewModelService(Engine& engine) {
   auto service = std::make_unique<RpcService>(engine, "assay.v1.ModelService");
-  service->AddStream("Validate", std::bind_front(Validate, std::ref(engine)));
+  service->AddStream("Validate",
+                     std::bind_front(ValidateModel, std::ref(engine)));
   service->AddStream("Upload", std::bind_front(Upload, std::ref(engine)));
-  service->AddStream("Run", std::bind_front(Run, std::ref(engine)));
+  service->AddStream("Run", std::bind_front(RunModel, std::ref(engine)));
   service->AddUnary<v1::GetModelRequest>(
       "GetModel", std::bind_front(&Engine::Get, &engine));
   service->AddUnary<v1::ListModelsRequest>(

@@ -3,7 +3,10 @@
 #include <grpc/grpc_security_constants.h>
 #include <grpcpp/support/method_handler.h>
 
+#include <chrono>
+#include <cstdint>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
@@ -42,26 +45,33 @@ size_t MetadataBytesOf(const RpcStream& stream) {
 
 grpc::Status Handle(Engine& engine, const char* method, RpcStream& stream,
                     const RpcService::Body& body) {
-  grpc::ServerContext& context = stream.context();
-  const Call call = {
-      .method = method,
-      .request_id = RequestIdFor(stream.header(kRequestIdHeader)),
-      .authorization = stream.header("authorization"),
-      .certified_name =
-          engine.access().certifies() ? CertifiedNameOf(context) : "",
-      .peer = [&context] { return context.peer(); },
-      .caller = CallerOf(context)};
+  Call call = CallOf(engine, method, stream);
+  Quota::Lease results(engine.pending_bytes());
+  call.caller.reserve = [&results](int64_t bytes) {
+    return results.Grow(bytes);
+  };
   const absl::Status status = HandleCall(
       engine, call, [&](const Caller& caller) { return body(stream, caller); });
   if (status.ok()) return grpc::Status::OK;
 
-  context.AddTrailingMetadata(kRequestIdHeader, call.request_id);
+  stream.context().AddTrailingMetadata(kRequestIdHeader, call.request_id);
   const WireStatus wire = ToWireStatus(status, MetadataBytesOf(stream));
   return {static_cast<grpc::StatusCode>(status.code()), wire.message,
           wire.details};
 }
 
 }  // namespace
+
+Call CallOf(const Engine& engine, const char* method, const RpcStream& stream) {
+  grpc::ServerContext& context = stream.context();
+  return {.method = method,
+          .request_id = RequestIdFor(stream.header(kRequestIdHeader)),
+          .authorization = stream.header("authorization"),
+          .certified_name =
+              engine.access().certifies() ? CertifiedNameOf(context) : "",
+          .peer = [&context] { return context.peer(); },
+          .caller = CallerOf(context)};
+}
 
 void RpcService::AddStream(const char* method, Body body) {
   Add(method, [this, method, body = std::move(body)](RpcStream& stream) {

@@ -10,11 +10,15 @@
 
 #include "absl/status/statusor.h"
 #include "base/status_macros.h"
+#include "server/call.h"
 #include "server/engine.h"
 #include "server/grpc/rpc_stream.h"
 #include "server/watchdog.h"
 
 namespace assay {
+
+// Must not outlive `stream`.
+Call CallOf(const Engine& engine, const char* method, const RpcStream& stream);
 
 // A gRPC service whose methods read their own requests. A generated one would
 // read, expand and parse a request before any token or limit is checked.

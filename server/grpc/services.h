@@ -8,12 +8,15 @@
 namespace assay {
 
 class Engine;
+namespace oip {
+class Handlers;
+}
 
 // assay.v1.ModelService.
 std::unique_ptr<grpc::Service> NewModelService(Engine& engine);
 
 // inference.GRPCInferenceService.
-std::unique_ptr<grpc::Service> NewInferenceService(Engine& engine);
+std::unique_ptr<grpc::Service> NewInferenceService(oip::Handlers& handlers);
 
 }  // namespace assay
 

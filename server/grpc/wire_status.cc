@@ -22,16 +22,17 @@ size_t EncodedSize(const std::string& message) {
                           });
 }
 
-// Keeps the verdict and as many errors as fit.
+// Keeps the verdict and as many of its reasons as fit.
 v1::Report Abridge(v1::Report report, size_t bytes) {
   v1::Report brief;
   brief.set_valid(report.valid());
+  if (report.has_policy()) *brief.mutable_policy() = report.policy();
   brief.set_format(report.format());
   brief.set_size_bytes(report.size_bytes());
   brief.set_omitted_findings(report.omitted_findings() +
                              report.findings_size());
   for (v1::Finding& finding : *report.mutable_findings()) {
-    if (finding.severity() != v1::ERROR) continue;
+    if (finding.severity() == v1::WARNING) continue;
     *brief.add_findings() = std::move(finding);
     if (brief.ByteSizeLong() > bytes) {
       brief.mutable_findings()->RemoveLast();

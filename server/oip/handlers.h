@@ -62,17 +62,11 @@ class Handlers {
   SystemSharedMemoryStatus(
       const inference::SystemSharedMemoryStatusRequest& request,
       const Caller& caller);
-  absl::StatusOr<inference::CudaSharedMemoryUnregisterResponse>
-  CudaSharedMemoryUnregister(
-      const inference::CudaSharedMemoryUnregisterRequest& request,
-      const Caller& caller);
-  absl::StatusOr<inference::CudaSharedMemoryStatusResponse>
-  CudaSharedMemoryStatus(
-      const inference::CudaSharedMemoryStatusRequest& request,
-      const Caller& caller);
 
  private:
-  // An empty `version` is the highest.
+  // Also refuses a model of a repository that is invalid.
+  absl::StatusOr<std::shared_ptr<const v1::Report>> ValidReportOn(
+      const v1::ModelInfo& model, const Caller& caller);
   absl::StatusOr<v1::ModelInfo> Find(const std::string& name,
                                      const std::string& version) const;
 
@@ -80,20 +74,9 @@ class Handlers {
   const std::unique_ptr<SharedRegions> regions_;
 };
 
-inference::ServerMetadataResponse ServerMetadata();
-
-// NOT_FOUND for a model that is not stored.
-absl::StatusOr<bool> IsModelReady(Engine& engine, const std::string& name,
-                                  const std::string& version,
-                                  const Caller& caller);
-
-absl::StatusOr<inference::ModelMetadataResponse> ModelMetadata(
-    Engine& engine, const inference::ModelMetadataRequest& request,
-    const Caller& caller);
-
-absl::StatusOr<inference::ModelInferResponse> ModelInfer(
-    Engine& engine, const inference::ModelInferRequest& request,
-    const Caller& caller);
+// An empty `version` is the highest.
+absl::StatusOr<v1::ModelRef> ParseReference(const std::string& name,
+                                            const std::string& version);
 
 }  // namespace assay::oip
 

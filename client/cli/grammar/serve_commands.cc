@@ -1,3 +1,6 @@
+#include <string>
+
+#include "absl/status/status.h"
 #include "client/cli/grammar/grammar.h"
 #include "server/serve.h"
 
@@ -28,6 +31,21 @@ void AddAccess(CLI::App& command, ServeOptions& flags) {
   command
       .add_flag("--allow-unauthenticated", flags.allow_unauthenticated,
                 "Listen beyond loopback without either")
+      ->group("Access");
+  command
+      .add_flag("--allow-shared-memory", flags.allow_shared_memory,
+                "Let clients name any of this user's shared memory")
+      ->group("Access");
+  command
+      .add_flag_callback(
+          "--no-sandbox", [&flags] { flags.sandbox.is_on = false; },
+          "Do not confine workers")
+      ->group("Access");
+  command
+      .add_option("--sandbox-allow", flags.sandbox.allowed,
+                  "Let OpenCL drivers read this too; repeatable")
+      ->type_name("PATH")
+      ->default_str("")
       ->group("Access");
 }
 
@@ -70,6 +88,15 @@ void AddServe(Grammar& grammar) {
                   "Serve this folder or file, read-only, in place of a store")
       ->type_name("PATH")
       ->excludes("--store");
+  command
+      .add_option("--model-name", flags.store.model_name,
+                  "The name of a repository that is one model")
+      ->type_name("NAME")
+      ->needs("--model-repository");
+  command
+      .add_option("--policy", flags.policy,
+                  "What models must meet, beyond being valid")
+      ->type_name("FILE");
   command.add_option("--grpc", flags.grpc, "gRPC; port 0 picks a free one")
       ->type_name("ADDR");
   command.add_option("--http", flags.http, "HTTP")->type_name("ADDR");
@@ -83,8 +110,49 @@ void AddServe(Grammar& grammar) {
   grammar.AddLimits(command, /*is_serving=*/true);
 }
 
+void AddGate(Grammar& grammar) {
+  auto& flags = grammar.Keep<GateFlags>();
+  CLI::App& command = grammar.AddCommand(
+      "mlflow-gate",
+      "Validate each new version in an MLflow registry, and tag it",
+      "  assay mlflow-gate --mlflow http://127.0.0.1:5000 --secret-file "
+      "secret.txt",
+      [&] { return GateCommand(flags, grammar.common()); });
+  command.add_option("--mlflow", flags.mlflow, "The MLflow server")
+      ->required()
+      ->type_name("URL");
+  command
+      .add_option("--secret-file", flags.secret_file,
+                  "Holds the webhook's secret")
+      ->required()
+      ->type_name("FILE");
+  command.add_option("--listen", flags.listen, "Takes webhooks, at any path")
+      ->type_name("ADDR")
+      ->capture_default_str();
+  command
+      .add_option("--alias", flags.alias,
+                  "Goes to the highest version that passes")
+      ->type_name("NAME")
+      ->capture_default_str();
+  command
+      .add_option("--policy", flags.policy,
+                  "What models must meet, beyond the server's policy")
+      ->type_name("FILE");
+  command
+      .add_option("--sweep-seconds", flags.sweep_seconds,
+                  "Between searches for versions without a verdict")
+      ->type_name("N")
+      ->capture_default_str()
+      ->check(CLI::Range(1, kDaySeconds).description(""));
+  command.add_flag("--once", flags.once, "Only sweep, and exit");
+  grammar.AddNeededServer(command);
+}
+
 }  // namespace
 
-void AddServeCommands(Grammar& grammar) { AddServe(grammar); }
+void AddServeCommands(Grammar& grammar) {
+  AddServe(grammar);
+  AddGate(grammar);
+}
 
 }  // namespace assay::cli
