@@ -9,9 +9,16 @@ target_include_directories(assay_client PUBLIC
 target_compile_features(assay_client PUBLIC cxx_std_20)
 set_target_properties(assay_client PROPERTIES EXPORT_NAME client)
 
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(zip REQUIRED IMPORTED_TARGET GLOBAL libzip)
+
+# Apart, so that the fuzzers need no gRPC.
+assay_library(assay_numpy SOURCES cli/numpy/*.cc DEPS assay_validator PkgConfig::zip)
+target_include_directories(assay_numpy PUBLIC include)
+
 assay_library(assay_commands NO_COMMON_HEADERS
-  SOURCES cli/batch/*.cc cli/commands/*.cc cli/engine/*.cc cli/io/*.cc
-  DEPS assay_backends assay_cli_proto assay_client assay_engine assay_remote)
+  SOURCES cli/batch/*.cc cli/commands/*.cc cli/engine/*.cc cli/gate/*.cc cli/io/*.cc
+  DEPS assay_cli_proto assay_client assay_http_transport assay_numpy)
 
 file(GLOB grammar CONFIGURE_DEPENDS cli/grammar/*.cc)
 add_executable(assay cli/main.cc ${grammar})

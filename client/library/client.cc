@@ -7,6 +7,7 @@
 #include "base/status_macros.h"
 #include "client/library/connection.h"
 #include "client/library/messages.h"
+#include "grpcpp/channel.h"
 
 namespace assay::client {
 namespace {

@@ -1,12 +1,15 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <cstdint>
 #include <fstream>
 #include <map>
 #include <span>
 #include <string>
 #include <utility>
+#include <vector>
 
+#include "absl/status/statusor.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "assay/v1/cli.pb.h"
@@ -34,16 +37,6 @@ double Quantile(const std::vector<double>& sorted, double fraction) {
 
 double Micros(std::chrono::nanoseconds time) {
   return std::chrono::duration<double, std::micro>(time).count();
-}
-
-// getrusage() would count the memory of the process that started this one.
-int64_t PeakMemoryBytes() {
-  std::ifstream status("/proc/self/status");
-  int64_t kibibytes = 0;
-  for (std::string word; status >> word;) {
-    if (word == "VmHWM:") status >> kibibytes;
-  }
-  return kibibytes << 10;
 }
 
 absl::StatusOr<v1::Benchmark> Measure(LocalRun& run, int runs,

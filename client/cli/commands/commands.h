@@ -1,6 +1,8 @@
 #ifndef ASSAY_CLIENT_CLI_COMMANDS_COMMANDS_H_
 #define ASSAY_CLIENT_CLI_COMMANDS_COMMANDS_H_
 
+#include <string>
+
 #include "absl/status/statusor.h"
 #include "client/cli/commands/flags.h"
 
@@ -12,6 +14,9 @@ using Outcome = absl::StatusOr<ExitStatus>;
 Outcome ValidateCommand(const ValidateFlags& flags, const CommonFlags& common);
 Outcome RunCommand(const RunFlags& flags, const CommonFlags& common);
 Outcome BenchCommand(const BenchFlags& flags, const CommonFlags& common);
+Outcome BatchCommand(const BatchFlags& flags, const CommonFlags& common);
+Outcome DiffCommand(const DiffFlags& flags, const CommonFlags& common);
+Outcome GateCommand(const GateFlags& flags, const CommonFlags& common);
 Outcome PushCommand(const PushFlags& flags, const CommonFlags& common);
 Outcome ListCommand(const ModelsFlags& flags, const CommonFlags& common);
 Outcome ShowCommand(const ModelsFlags& flags, const CommonFlags& common);

@@ -1,5 +1,7 @@
 #include "client/cli/commands/common.h"
 
+#include <fstream>
+
 #include "absl/strings/str_format.h"
 #include "backends/thread_pool.h"
 #include "base/status_macros.h"
@@ -7,6 +9,7 @@
 #include "client/cli/commands/commands.h"
 #include "client/cli/engine/remote.h"
 #include "client/cli/io/files.h"
+#include "registry/policy_file.h"
 
 namespace assay::cli {
 
@@ -25,6 +28,22 @@ absl::StatusOr<client::RunRequest> ReadRequest(const RequestFlags& flags) {
                              .signature = ToUtf8(flags.signature)};
   ASSIGN_OR_RETURN(request.inputs, ReadInputs(flags.inputs));
   return request;
+}
+
+absl::StatusOr<std::optional<Policy>> LoadPolicy(const std::string& path) {
+  absl::StatusOr<std::optional<Policy>> policy = ReadPolicyIfAny(path);
+  RETURN_IF_ERROR(OrFailure(policy.status()));
+  return policy;
+}
+
+// getrusage() would count the memory of the process that started this one.
+int64_t PeakMemoryBytes() {
+  std::ifstream status("/proc/self/status");
+  int64_t kibibytes = 0;
+  for (std::string word; status >> word;) {
+    if (word == "VmHWM:") status >> kibibytes;
+  }
+  return kibibytes << 10;
 }
 
 void PrintPlacement(std::span<const v1::Placement> placement) {

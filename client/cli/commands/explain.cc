@@ -1,3 +1,7 @@
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -29,7 +33,7 @@ absl::Status UnknownRule(const std::string& id) {
 
 void PrintAllRules(Format format) {
   switch (format) {
-    case Format::kText:
+    default:
       return Print(RenderRuleList());
     case Format::kMarkdown:
       return Print(RenderRuleReference());
@@ -48,7 +52,7 @@ Outcome ExplainCommand(const ExplainFlags& flags, const CommonFlags& common) {
   const RuleInfo* rule = FindRule(flags.rule);
   if (rule == nullptr) return UnknownRule(flags.rule);
   switch (common.format) {
-    case Format::kText:
+    default:
       Print(RenderRule(*rule, PaletteFor(stdout)));
       break;
     case Format::kMarkdown:

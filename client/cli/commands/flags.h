@@ -24,6 +24,8 @@ struct CommonFlags {
 struct ValidateFlags {
   std::vector<std::string> files;
   std::vector<std::string> targets;
+  // A path, or empty.
+  std::string policy;
   bool check_weights = false;
   bool trial = false;
   // The rest are for the trial, and as in RequestFlags.
@@ -50,6 +52,32 @@ struct BenchFlags {
   int runs = 50;
   bool profile = false;
   bool cpu_time = false;
+};
+
+struct BatchFlags {
+  // Without its inputs.
+  RequestFlags request;
+  // As for Samples::Open().
+  std::vector<std::string> inputs;
+  std::string outputs;
+  std::string shard = "0/1";
+  // 0 for what suits the devices.
+  int concurrency = 0;
+};
+
+struct DiffFlags {
+  std::string old_model;
+  std::string new_model;
+};
+
+struct GateFlags {
+  std::string mlflow;
+  std::string secret_file;
+  std::string listen = "127.0.0.1:8003";
+  std::string alias = "validated";
+  std::string policy;
+  int sweep_seconds = 300;
+  bool once = false;
 };
 
 struct PushFlags {

@@ -1,12 +1,18 @@
 #include <algorithm>
+#include <memory>
+#include <optional>
+#include <string>
 #include <utility>
+#include <vector>
 
-#include "backends/trial/trial_report.h"
+#include "absl/status/statusor.h"
 #include "base/status_macros.h"
 #include "base/text.h"
 #include "client/cli/commands/commands.h"
 #include "client/cli/commands/common.h"
 #include "client/cli/io/files.h"
+#include "registry/html.h"
+#include "registry/sarif.h"
 #include "validator/report/render_report.h"
 #include "validator/targets/target.h"
 
@@ -28,39 +34,46 @@ absl::StatusOr<v1::ValidateOptions> OptionsOf(const ValidateFlags& flags) {
   return options;
 }
 
-ExitStatus VerdictOf(const v1::Report& report) {
-  const bool accepted =
-      report.valid() && PassesTrials(report) &&
-      std::ranges::all_of(report.targets(), &v1::TargetVerdict::met);
-  return accepted ? ExitStatus::kSuccess : ExitStatus::kRefused;
-}
-
 }  // namespace
 
 Outcome ValidateCommand(const ValidateFlags& flags, const CommonFlags& common) {
-  ASSIGN_OR_RETURN(const v1::ValidateOptions options, OptionsOf(flags));
+  ASSIGN_OR_RETURN(const std::optional<Policy> policy,
+                   LoadPolicy(flags.policy));
+  ASSIGN_OR_RETURN(v1::ValidateOptions asked, OptionsOf(flags));
+  asked.set_outline_graphs(common.format == Format::kHtml);
+  v1::ValidateOptions options = asked;
+  if (policy) policy->Extend(options);
   ASSIGN_OR_RETURN(const std::vector<client::Tensor> inputs,
                    ReadInputs(flags.inputs));
   const std::unique_ptr<Engine> engine = MakeEngine(common);
   ExitStatus worst = ExitStatus::kSuccess;
   const char* separator = "";
+  // For the formats that are one document.
+  std::vector<v1::Report> reports;
+  std::vector<std::string> failures;
   for (const std::string& path : flags.files) {
     absl::StatusOr<v1::Report> report = engine->Validate(path, options, inputs);
     // The other files would fare no better.
     if (absl::IsUnavailable(report.status())) return report.status();
     if (!report.ok()) {
       worst = std::max(worst, PrintError(report.status(), common.format));
+      failures.emplace_back(report.status().message());
       continue;
     }
     report->set_file(ToUtf8(path));
+    if (policy) policy->Apply(asked, *report);
+    if (!IsAccepted(*report)) worst = std::max(worst, ExitStatus::kRefused);
     if (common.format == Format::kJson) {
       PrintJson(*report);
-    } else {
+    } else if (common.format == Format::kText) {
       Print(std::exchange(separator, "\n") +
             RenderReport(*report, PaletteFor(stdout)));
+    } else {
+      reports.push_back(*std::move(report));
     }
-    worst = std::max(worst, VerdictOf(*report));
   }
+  if (common.format == Format::kSarif) Print(RenderSarif(reports, failures));
+  if (common.format == Format::kHtml) Print(RenderHtml(reports, failures));
   return worst;
 }
 

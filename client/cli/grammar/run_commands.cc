@@ -1,3 +1,6 @@
+#include <string>
+#include <vector>
+
 #include "absl/strings/str_join.h"
 #include "client/cli/grammar/grammar.h"
 
@@ -6,12 +9,8 @@ namespace {
 
 constexpr int kMostRuns = 100'000'000;
 
-void AddRequest(CLI::App& command, RequestFlags& flags, const char* model) {
+void AddModel(CLI::App& command, RequestFlags& flags, const char* model) {
   command.add_option("MODEL", flags.model, model)->required()->type_name("");
-  command
-      .add_option("--input", flags.inputs,
-                  "Inputs without a name go in the model's order")
-      ->type_name("[NAME=]FILE.npy");
   const std::vector<std::string> backends = {"auto", "cpu", "opencl",
                                              "reference"};
   command
@@ -24,6 +23,51 @@ void AddRequest(CLI::App& command, RequestFlags& flags, const char* model) {
       .add_option("--signature", flags.signature,
                   "Call this signature, not the main graph")
       ->type_name("NAME");
+}
+
+void AddRequest(CLI::App& command, RequestFlags& flags, const char* model) {
+  AddModel(command, flags, model);
+  command
+      .add_option("--input", flags.inputs,
+                  "Inputs without a name go in the model's order")
+      ->type_name("[NAME=]FILE.npy");
+}
+
+void AddBatch(Grammar& grammar) {
+  constexpr int kMostAtATime = 4096;
+  auto& flags = grammar.Keep<BatchFlags>();
+  CLI::App& command = grammar.AddCommand(
+      "batch", "Run a model on many samples, and resume where it stopped",
+      "  assay batch model.onnx --inputs samples --outputs out\n"
+      "  assay batch model.onnx --inputs ids=ids.npy --inputs mask=mask.npy "
+      "--outputs out\n"
+      "  assay batch detector --server 127.0.0.1:8001 --inputs s3://data/in "
+      "--outputs s3://data/out --shard 0/4",
+      [&] { return BatchCommand(flags, grammar.common()); });
+  AddModel(command, flags.request,
+           "A file or, with --server, a stored NAME[:VERSION]");
+  command
+      .add_option(
+          "--inputs", flags.inputs,
+          "A folder of .npy or .npz samples, or for each input [NAME=]ROWS.npy")
+      ->required()
+      ->allow_extra_args(false)
+      ->type_name("PATH");
+  command
+      .add_option("--outputs", flags.outputs, "Gets SAMPLE.out.npz for each")
+      ->required()
+      ->type_name("DIR");
+  command.add_option("--shard", flags.shard, "Do only part I, from 0, of N")
+      ->type_name("I/N");
+  command
+      .add_option("--concurrency", flags.concurrency,
+                  "Samples at a time; by default, enough for the devices")
+      ->type_name("N")
+      ->check(CLI::Range(1, kMostAtATime).description(""));
+  grammar.AddFormat(command);
+  grammar.AddServer(command);
+  AddFloat16(command);
+  grammar.AddLimits(command);
 }
 
 void AddRun(Grammar& grammar) {
@@ -98,6 +142,7 @@ void AddDevices(Grammar& grammar) {
 
 void AddRunCommands(Grammar& grammar) {
   AddRun(grammar);
+  AddBatch(grammar);
   AddBench(grammar);
   AddTune(grammar);
   AddDevices(grammar);

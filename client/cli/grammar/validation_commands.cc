@@ -48,7 +48,31 @@ void AddValidate(Grammar& grammar) {
       ->allow_extra_args(false);
   command.add_flag("--check-weights", flags.check_weights,
                    "Read all weights, and warn of NaN and infinity");
+  command
+      .add_option("--policy", flags.policy,
+                  "What models must meet, beyond being valid")
+      ->type_name("FILE");
   AddTrial(command, flags);
+  grammar.AddFormat(command, {"text", "json", "sarif", "html"});
+  grammar.AddServer(command);
+  grammar.AddLimits(command);
+}
+
+void AddDiff(Grammar& grammar) {
+  auto& flags = grammar.Keep<DiffFlags>();
+  CLI::App& command = grammar.AddCommand(
+      "diff", "Say whether a new version would break the old one's clients",
+      "  assay diff old.onnx new.onnx\n"
+      "  assay diff detector:2 new.onnx --server 127.0.0.1:8001",
+      [&] { return DiffCommand(flags, grammar.common()); });
+  command
+      .add_option("OLD", flags.old_model,
+                  "A file or, with --server, a stored NAME[:VERSION]")
+      ->required()
+      ->type_name("");
+  command.add_option("NEW", flags.new_model, "Likewise")
+      ->required()
+      ->type_name("");
   grammar.AddFormat(command);
   grammar.AddServer(command);
   grammar.AddLimits(command);
@@ -69,6 +93,7 @@ void AddExplain(Grammar& grammar) {
 
 void AddValidationCommands(Grammar& grammar) {
   AddValidate(grammar);
+  AddDiff(grammar);
   AddExplain(grammar);
 }
 

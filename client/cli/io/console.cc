@@ -1,23 +1,20 @@
 #include "client/cli/io/console.h"
 
-#include <google/protobuf/util/json_util.h>
 #include <unistd.h>
 
 #include <cstdlib>
+#include <optional>
 #include <string_view>
 
 #include "absl/strings/str_format.h"
 #include "assay/client.h"
+#include "base/environment.h"
+#include "base/proto_json.h"
 #include "validator/report/fault.h"
 #include "validator/report/render_report.h"
 
 namespace assay::cli {
 namespace {
-
-std::string_view Environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
 
 ExitStatus ExitStatusOf(const absl::Status& error) {
   switch (error.code()) {
@@ -45,8 +42,8 @@ absl::Status Failure(const std::string& message) {
 
 Palette PaletteFor(std::FILE* stream) {
   return Palette(isatty(fileno(stream)) == 1 &&
-                 Environment("NO_COLOR").empty() &&
-                 Environment("TERM") != "dumb");
+                 Environment({"NO_COLOR"}).empty() &&
+                 Environment({"TERM"}) != "dumb");
 }
 
 void Print(const std::string& text) {
@@ -56,12 +53,7 @@ void Print(const std::string& text) {
 }
 
 void PrintJson(const google::protobuf::Message& message) {
-  google::protobuf::util::JsonPrintOptions options;
-  options.always_print_primitive_fields = true;
-  std::string json;
-  // Fails only on an Any of an unknown type, which none of our messages has.
-  google::protobuf::util::MessageToJsonString(message, &json, options);
-  Print(json + "\n");
+  Print(ToJson(message) + "\n");
 }
 
 void PrintTable(const TextRows& rows) {

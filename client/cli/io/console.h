@@ -20,6 +20,10 @@ enum class ExitStatus { kSuccess = 0, kRefused = 1, kFailure = 2 };
 // usage and for local files.
 absl::Status AsFailure(const absl::Status& error);
 absl::Status Failure(const std::string& message);
+// AsFailure(), but OK stays OK.
+inline absl::Status OrFailure(const absl::Status& status) {
+  return status.ok() ? status : AsFailure(status);
+}
 
 // Coloured only on a terminal, and not if NO_COLOR is set.
 Palette PaletteFor(std::FILE* stream);

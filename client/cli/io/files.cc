@@ -5,11 +5,11 @@
 #include <utility>
 
 #include "absl/strings/str_format.h"
+#include "base/model_folder.h"
 #include "base/status_macros.h"
 #include "base/text.h"
 #include "client/cli/io/console.h"
-#include "client/cli/io/model_folder.h"
-#include "client/cli/io/npy.h"
+#include "client/cli/numpy/npy.h"
 #include "validator/formats/import.h"
 
 namespace assay::cli {
@@ -25,20 +25,6 @@ absl::StatusOr<Blob> Open(const std::string& path) {
   absl::StatusOr<Blob> blob = Blob::Open(path);
   if (!blob.ok()) return AsFailure(blob.status());
   return blob;
-}
-
-// The name and the path.
-std::pair<std::string, std::string> SplitInput(const std::string& argument) {
-  size_t at = argument.find('=');
-  if (at == std::string::npos || IsFile(argument)) return {"", argument};
-  for (size_t next = at; next != std::string::npos;
-       next = argument.find('=', next + 1)) {
-    if (IsFile(argument.substr(next + 1))) {
-      at = next;
-      break;
-    }
-  }
-  return {argument.substr(0, at), argument.substr(at + 1)};
 }
 
 absl::StatusOr<client::Tensor> ReadInput(const std::string& argument) {
@@ -66,6 +52,19 @@ absl::StatusOr<client::Tensor> Write(client::Tensor tensor,
 }
 
 }  // namespace
+
+std::pair<std::string, std::string> SplitInput(const std::string& argument) {
+  size_t at = argument.find('=');
+  if (at == std::string::npos || IsFile(argument)) return {"", argument};
+  for (size_t next = at; next != std::string::npos;
+       next = argument.find('=', next + 1)) {
+    if (IsFile(argument.substr(next + 1))) {
+      at = next;
+      break;
+    }
+  }
+  return {argument.substr(0, at), argument.substr(at + 1)};
+}
 
 absl::StatusOr<ModelFiles> OpenModel(const std::string& path,
                                      const Limits& limits) {

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -23,8 +24,11 @@ absl::StatusOr<ModelFiles> OpenModel(const std::string& path,
 // Views of `files`.
 std::vector<client::File> ForUpload(const ModelFiles& files);
 
-// Each argument is "[NAME=]FILE.npy". Both parts may hold "=": the file is the
+// The name and the path in "[NAME=]FILE". Both may hold "=": the file is the
 // longest that exists.
+std::pair<std::string, std::string> SplitInput(const std::string& argument);
+
+// Each argument is "[NAME=]FILE.npy".
 absl::StatusOr<std::vector<client::Tensor>> ReadInputs(
     std::span<const std::string> arguments);
 

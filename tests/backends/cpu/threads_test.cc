@@ -6,7 +6,7 @@
 #include <thread>
 #include <vector>
 
-#include "backends/cpu_quota.h"
+#include "backends/container_limits.h"
 #include "backends/thread_pool.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"

@@ -1,4 +1,4 @@
-#include "client/cli/io/npy_header.h"
+#include "client/cli/numpy/npy_header.h"
 
 #include <charconv>
 #include <optional>

@@ -1,17 +1,19 @@
-#include "client/cli/io/npy.h"
+#include "client/cli/numpy/npy.h"
 
 #include <algorithm>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "base/bytes.h"
 #include "base/saturating.h"
 #include "base/status_macros.h"
 #include "base/text.h"
-#include "client/cli/io/npy_header.h"
+#include "client/cli/numpy/npy_header.h"
 #include "validator/ir/elements.h"
 #include "validator/ir/shape.h"
 
@@ -184,16 +186,25 @@ const NumpyType* FindNumpyType(DataType dtype) {
 
 }  // namespace
 
-absl::StatusOr<client::Tensor> ParseNpy(std::string_view file) {
-  ASSIGN_OR_RETURN(const NpyHeader header, ConsumeNpyHeader(file));
+absl::Status CheckNpySize(const NpyHeader& header, int64_t size) {
   ASSIGN_OR_RETURN(const Element element, ParseDescr(header.descr));
   const int64_t needed = SaturatingMul(Product(header.shape), element.bytes);
-  if (std::ssize(file) != needed) {
-    return absl::InvalidArgumentError(absl::StrFormat(
-        "it is %s: it has %d bytes of data, but %s %s takes %d",
-        std::ssize(file) < needed ? "truncated" : "too long", file.size(),
-        TypeName(element.dtype), Shape::Of(header.shape), needed));
-  }
+  if (size == needed) return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrFormat(
+      "it is %s: it has %d bytes of data, but %s %s takes %d",
+      size < needed ? "truncated" : "too long", size, TypeName(element.dtype),
+      Shape::Of(header.shape), needed));
+}
+
+absl::StatusOr<client::Tensor> ParseNpy(std::string_view file) {
+  ASSIGN_OR_RETURN(const NpyHeader header, ConsumeNpyHeader(file));
+  return ParseNpy(header, file);
+}
+
+absl::StatusOr<client::Tensor> ParseNpy(const NpyHeader& header,
+                                        std::string_view file) {
+  RETURN_IF_ERROR(CheckNpySize(header, std::ssize(file)));
+  ASSIGN_OR_RETURN(const Element element, ParseDescr(header.descr));
   std::string data = header.fortran_order
                          ? ToRowMajor(file, header.shape, element.bytes)
                          : std::string(file);

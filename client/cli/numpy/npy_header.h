@@ -1,5 +1,5 @@
-#ifndef ASSAY_CLIENT_CLI_IO_NPY_HEADER_H_
-#define ASSAY_CLIENT_CLI_IO_NPY_HEADER_H_
+#ifndef ASSAY_CLIENT_CLI_NUMPY_NPY_HEADER_H_
+#define ASSAY_CLIENT_CLI_NUMPY_NPY_HEADER_H_
 
 #include <cstdint>
 #include <string>
@@ -27,4 +27,4 @@ std::string FormatNpyHeader(const std::string& descr,
 
 }  // namespace assay::cli
 
-#endif  // ASSAY_CLIENT_CLI_IO_NPY_HEADER_H_
+#endif  // ASSAY_CLIENT_CLI_NUMPY_NPY_HEADER_H_
