@@ -124,6 +124,8 @@ void SetRequest(Transfer& transfer) {
   curl_easy_setopt(curl, CURLOPT_XFERINFODATA, &transfer);
   if (!request.method.starts_with('P') && request.body.size() == 0) return;
   curl_easy_setopt(curl, CURLOPT_UPLOAD, 1L);
+  // Not turned off with an empty header, which libcurl 7 would sign.
+  curl_easy_setopt(curl, CURLOPT_EXPECT_100_TIMEOUT_MS, 100L);
   curl_easy_setopt(curl, CURLOPT_INFILESIZE_LARGE,
                    curl_off_t{request.body.size()});
   curl_easy_setopt(curl, CURLOPT_READFUNCTION, Transfer::Send);
@@ -146,7 +148,7 @@ HttpClient::HttpClient(HttpClientOptions options)
 
 absl::StatusOr<FetchResponse> HttpClient::Fetch(
     const FetchRequest& request) const {
-  curl_slist* headers = curl_slist_append(nullptr, "Expect:");
+  curl_slist* headers = nullptr;
   const absl::Cleanup free_headers = [&] { curl_slist_free_all(headers); };
   for (const std::string& header : request.headers) {
     if (header.find_first_of("\r\n") != std::string::npos)

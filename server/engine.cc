@@ -1,5 +1,7 @@
 #include "server/engine.h"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <limits>
 #include <utility>
@@ -305,7 +307,11 @@ ModelSource Engine::SourceOf(const v1::ModelInfo& model) {
   return {IdOf(model), open, model.size_bytes()};
 }
 
-void Engine::Forget(const v1::ModelInfo& model) { pool_.Unload(IdOf(model)); }
+void Engine::Forget(const v1::ModelInfo& model) {
+  pool_.Unload(IdOf(model));
+  // What its requests took in this process goes back too.
+  malloc_trim(0);
+}
 
 void Engine::SetUnloaded(const std::string& name, bool unloaded) {
   const std::scoped_lock lock(mutex_);

@@ -21,6 +21,7 @@
 #include "absl/strings/str_join.h"
 #include "backends/container_limits.h"
 #include "backends/pool/single_task.h"
+#include "backends/thread_pool.h"
 #include "base/status_macros.h"
 #include "base/text.h"
 #include "grpcpp/impl/service_type.h"
@@ -42,6 +43,8 @@ void TuneProcess() {
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 256 << 20);
   mallopt(M_TOP_PAD, 16 << 20);
+  // Each arena keeps that much, and by default there are 8 for each core.
+  mallopt(M_ARENA_MAX, (AvailableCores() + 3) / 4);
   // Each concurrent run of each loaded model holds descriptors.
   rlimit files = {};
   getrlimit(RLIMIT_NOFILE, &files);

@@ -12,7 +12,7 @@ namespace assay {
 struct SandboxOptions {
   bool is_on = true;
   // A worker with a driver can open system files, and no other worker any.
-  // These paths are withheld from it, and added for reading.
+  // These paths are withheld from it, and added for it.
   std::vector<std::string> hidden;
   std::vector<std::string> allowed;
 };

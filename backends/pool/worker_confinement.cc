@@ -1,8 +1,13 @@
 #include "backends/pool/worker_confinement.h"
 
+#include <linux/capability.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <array>
+#include <cerrno>
 #include <cstdlib>
 #include <fstream>
 #include <new>
@@ -12,6 +17,7 @@
 #include "backends/pool/protocol.h"
 #include "backends/sandbox/file_access.h"
 #include "backends/sandbox/system_calls.h"
+#include "base/status_macros.h"
 
 namespace assay {
 namespace {
@@ -21,6 +27,14 @@ void Lower(int resource, rlim_t value) {
   getrlimit(resource, &limit);
   limit.rlim_cur = limit.rlim_max = std::min(value, limit.rlim_cur);
   setrlimit(resource, &limit);
+}
+
+// Those of a server that runs as root would let a worker look into it.
+absl::Status DropCapabilities() {
+  __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
+  std::array<__user_cap_data_struct, _LINUX_CAPABILITY_U32S_3> none = {};
+  if (syscall(SYS_capset, &header, none.data()) == 0) return absl::OkStatus();
+  return absl::ErrnoToStatus(errno, "capset");
 }
 
 // Has the drivers write in our cache folder, unless they were told otherwise.
@@ -56,14 +70,15 @@ absl::Status BeginConfinement(const internal::Task& task) {
   // A dump would hold callers' data, and could fill the disk.
   Lower(RLIMIT_CORE, 0);
   // Validation asks the drivers what their devices can do.
-  if (!(task.needs_driver() || task.has_validate()) || !CanRestrictFiles())
-    return absl::OkStatus();
-  FileAccess access = PrepareForDrivers();
-  const internal::Sandbox& sandbox = task.sandbox();
-  access.hidden.assign(sandbox.hidden().begin(), sandbox.hidden().end());
-  access.readable.insert(access.readable.end(), sandbox.allowed().begin(),
-                         sandbox.allowed().end());
-  return Explain(RestrictFiles(access));
+  if ((task.needs_driver() || task.has_validate()) && CanRestrictFiles()) {
+    FileAccess access = PrepareForDrivers();
+    const internal::Sandbox& sandbox = task.sandbox();
+    access.hidden.assign(sandbox.hidden().begin(), sandbox.hidden().end());
+    access.writable.insert(access.writable.end(), sandbox.allowed().begin(),
+                           sandbox.allowed().end());
+    RETURN_IF_ERROR(Explain(RestrictFiles(access)));
+  }
+  return Explain(DropCapabilities());
 }
 
 absl::Status FinishConfinement(const internal::Task& task) {

@@ -48,9 +48,12 @@ class CurrentCredentials : public grpc::ServerCredentials {
       return GRPC_SSL_CERTIFICATE_CONFIG_RELOAD_UNCHANGED;
     const grpc_ssl_pem_key_cert_pair pair = {
         fetched_->private_key.c_str(), fetched_->certificate_chain.c_str()};
-    config = grpc_ssl_server_certificate_config_create(
-        access_.certifies() ? fetched_->client_authorities.c_str() : nullptr,
-        &pair, 1);
+    // gRPC needs authorities even if it asks no client for a certificate.
+    const std::string& authorities = access_.certifies()
+                                         ? fetched_->client_authorities
+                                         : fetched_->certificate_chain;
+    config = grpc_ssl_server_certificate_config_create(authorities.c_str(),
+                                                       &pair, 1);
     return GRPC_SSL_CERTIFICATE_CONFIG_RELOAD_NEW;
   }
 

@@ -9,3 +9,6 @@ else()
   set_target_properties(sgemm_benchmark PROPERTIES
     EXCLUDE_FROM_ALL TRUE EXPORT_COMPILE_COMMANDS FALSE)
 endif()
+
+add_executable(serving_load serving_load.cc)
+target_link_libraries(serving_load PRIVATE assay_base assay_inference_proto_grpc)

@@ -8,7 +8,9 @@ import pytest
 from tests.client.models import STRIPES
 from tests.support.assay_cli import assay
 
-COMMANDS = ["serve", "validate", "run", "push", "models", "devices", "explain", "bench", "tune"]
+COMMANDS = (
+    "serve mlflow-gate validate diff explain run batch bench tune devices push models".split()
+)  # noqa: SIM905
 
 
 def test_version():
@@ -16,7 +18,7 @@ def test_version():
 
 
 def test_help_lists_the_public_commands():
-    assert re.findall(r"^  ([a-z]+)  ", assay("--help").stdout, re.MULTILINE) == COMMANDS
+    assert re.findall(r"^  ([a-z][a-z-]+)  ", assay("--help").stdout, re.MULTILINE) == COMMANDS
 
 
 @pytest.mark.parametrize("command", COMMANDS)

@@ -6,6 +6,7 @@ import grpc
 import numpy as np
 import pytest
 
+from tests.support.onnx_builder import Graph
 from tests.support.tflite_builder import Model, options
 
 X = np.array([[1, 2, 3], [4, 5, 6]], np.float32)
@@ -18,10 +19,49 @@ def affine(offset=1.0):
     x = graph.input("float32", [-1, 3], name="x")
     total = graph.output("float32", [-1, 3], name="sum")
     product = graph.output("float32", [-1, 3], name="product")
-    graph.op("ADD", [x, graph.constant([offset])], [total], options("Add"))
+    graph.op("ADD", [x, graph.constant([float(offset)])], [total], options("Add"))
     graph.op("MUL", [x, graph.constant([2.0])], [product], options("Mul"))
     model.signature("double", graph, {"value": x}, {"twice": product})
     return model
+
+
+def rows(operator="Relu", width=4, **attributes):
+    """An ONNX model of one operator, from x of shape [batch, width] to y."""
+    graph = Graph()
+    x = graph.input("float32", ["batch", width], name="x")
+    graph.output(graph.node(operator, x, outputs=["y"], **attributes), "float32", ["batch", width])
+    return graph.model().SerializeToString()
+
+
+def filling():
+    """An ONNX model whose output y is as many bytes as its input n says."""
+    graph = Graph()
+    shape = graph.input("int64", [1], name="n")
+    graph.output(graph.node("Expand", graph.constant([7], "uint8"), shape, outputs=["y"]))
+    return graph.model().SerializeToString()
+
+
+def filling_request(size):
+    tensor = {"name": "n", "datatype": "INT64", "shape": [1]}
+    return {"model_name": "filling", "inputs": [{**tensor, "contents": {"int64_contents": [size]}}]}
+
+
+def weighted(count, seed=0):
+    """y = x + weights, for x of shape [1], with `count` random weights."""
+    graph = Graph()
+    weights = graph.constant(np.random.default_rng(seed).random(count, np.float32), name="w")
+    graph.output(graph.node("Add", graph.input("float32", [1], name="x"), weights, outputs=["y"]))
+    return graph.model()
+
+
+def weighted_request(name, **fields):
+    return affine_request(name, np.float32([0]), **fields)
+
+
+def sequence(identifier, start=False, end=False):
+    """A request's parameters."""
+    flags = {"sequence_start": {"bool_param": start}, "sequence_end": {"bool_param": end}}
+    return {"sequence_id": {"int64_param": identifier}, **flags}
 
 
 def identity(dtype):

@@ -64,7 +64,8 @@ def devices(tmp_path):
 
 @contextlib.contextmanager
 def serving(devices):
-    with Server(devices.folder.parent / "store", opencl=True, env=devices.env) as server:
+    store, flag = devices.folder.parent / "store", f"--sandbox-allow={devices.folder}"
+    with Server(store, flag, opencl=True, env=devices.env) as server:
         server.upload("layer", layer())
         yield server
 

@@ -164,7 +164,7 @@ BAD_REQUESTS = {
     "numeric backend": (parameter("backend", int64_param=1), "INVALID_ARGUMENT", "string"),
     "no platform": (parameter("backend", string_param="opencl"), "FAILED_PRECONDITION", "OpenCL"),
     "unknown signature": (parameter("signature", string_param="z"), "INVALID_ARGUMENT", '"z"'),
-    "sequence": (parameter("sequence_id", int64_param=4), "UNIMPLEMENTED", "sequence_id"),
+    "sequence": (parameter("sequence_end", bool_param=True), "INVALID_ARGUMENT", "sequence_id"),
     "not runnable": ({"name": "custom"}, "FAILED_PRECONDITION", "Mystery"),
 }
 

@@ -118,7 +118,8 @@ def test_readiness_drops_first_and_accepted_work_finishes(server):
     assert server.wait() == 0
 
 
-def test_an_endless_run_does_not_prevent_a_stop(server):
+def test_an_endless_run_does_not_prevent_a_stop(tmp_path):
+    server = Server(tmp_path, "--drain-seconds=1")
     server.upload("countdown", serving.countdown())
     call = server.inference.ModelInfer.future(countdown_request(0))
     wait_until(lambda: server.events("worker_started"))

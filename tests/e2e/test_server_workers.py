@@ -82,9 +82,11 @@ def test_the_time_limit_stops_a_run_that_has_no_deadline(tmp_path):
 
 
 def test_other_models_answer_beside_an_endless_loop(server):
-    call = start_endless_run(server)
+    calls = []
+    while not queued(server):
+        calls.append(start_endless_run(server))
     assert_affine_answers(server)
-    assert call.cancel()
+    assert all(call.cancel() for call in calls)
     wait_until(lambda: running(server) == 0)
 
 
@@ -103,7 +105,7 @@ def test_a_full_queue_refuses_and_a_cancelled_request_leaves_it(tmp_path):
         while not queued(server):
             calls.append(start_endless_run(server))
         with refused("RESOURCE_EXHAUSTED", "--max-queued-requests"):
-            assert_affine_answers(server)
+            assert_countdown_ends(server)
 
         calls.pop().cancel()
         wait_until(lambda: queued(server) == 0)

@@ -4,16 +4,17 @@ with Server(tmp_path / "store") as server:
     assay("push", model, "--name", "m", "--server", server.grpc)
 """
 
+import contextlib
 import functools
+import http.client
 import json
+import os
 import re
 import subprocess
 import tempfile
 import threading
 import time
 import types
-import urllib.error
-import urllib.request
 from pathlib import Path
 
 import grpc
@@ -22,7 +23,9 @@ from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 from tests.support.assay_cli import ASSAY, ROOT, environment
 
 # Only a hang takes this long.
-PATIENCE = 120
+PATIENCE = int(os.environ.get("ASSAY_PATIENCE", 120))
+# Has the tests of endurance take minutes, and not seconds.
+LONG = bool(os.environ.get("ASSAY_LONG"))
 
 
 def wait_until(condition):
@@ -32,6 +35,23 @@ def wait_until(condition):
         assert time.monotonic() < deadline, "the condition never held"
         time.sleep(0.01)
     return result
+
+
+def children_of(pid):
+    children = []
+    for task in Path(f"/proc/{pid}/task").iterdir():
+        with contextlib.suppress(OSError):
+            children += map(int, (task / "children").read_text().split())
+    return children
+
+
+def status_bytes(pid, field):
+    """A size in /proc/PID/status, or 0 for a process that has ended."""
+    with contextlib.suppress(OSError, TypeError):
+        return (
+            int(re.search(rf"{field}:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) << 10
+        )
+    return 0
 
 
 @functools.cache
@@ -60,7 +80,7 @@ def methods_of(service):
     return _protos().FindServiceByName(service).methods
 
 
-def _stub(channel, name, token=None):
+def stub_for(channel, name, token=None):
     """Its methods take a request as a dict of fields, or an iterable of those for a stream."""
     stub = types.SimpleNamespace()
     for method in methods_of(name):
@@ -126,8 +146,8 @@ class Server:
             self.channel = grpc.insecure_channel(self.grpc, options, compression)
         else:
             self.channel = grpc.secure_channel(self.grpc, credentials, options, compression)
-        self.models = _stub(self.channel, "assay.v1.ModelService", token)
-        self.inference = _stub(self.channel, "inference.GRPCInferenceService", token)
+        self.models = stub_for(self.channel, "assay.v1.ModelService", token)
+        self.inference = stub_for(self.channel, "inference.GRPCInferenceService", token)
 
     def __enter__(self):
         return self
@@ -160,15 +180,38 @@ class Server:
     def upload(self, name, model):
         return self.models.Upload(iter([{"name": name}, *chunks(model)]))
 
+    def request(self, verb, path, body=None, headers=(), address=None, tls=None):
+        """The response, with its `body` read. `tls` is an ssl.SSLContext."""
+        address = address or self.http
+        if tls is None:
+            connection = http.client.HTTPConnection(address, timeout=PATIENCE)
+        else:
+            connection = http.client.HTTPSConnection(address, timeout=PATIENCE, context=tls)
+        with contextlib.closing(connection):
+            connection.request(verb, path, body, dict(headers))
+            response = connection.getresponse()
+            response.body = response.read()
+        return response
+
     def get(self, path, address=None):
         """The status and the body."""
-        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        try:
-            response = opener.open(f"http://{address or self.http}{path}", timeout=PATIENCE)
-        except urllib.error.HTTPError as error:
-            response = error
-        with response:
-            return response.status, response.read().decode()
+        response = self.request("GET", path, address=address)
+        return response.status, response.body.decode()
+
+    def post(self, path, body=b"", **headers):
+        """The status and the parsed answer. A dict is sent as JSON."""
+        body = json.dumps(body) if isinstance(body, dict) else body
+        headers = {name.replace("_", "-"): value for name, value in headers.items()}
+        response = self.request("POST", path, body, headers)
+        return response.status, json.loads(response.body)
+
+    def workers(self):
+        """Their process ids."""
+        return children_of(self.process.pid)
+
+    def resident_bytes(self):
+        """Of the server and its workers."""
+        return sum(status_bytes(pid, "VmRSS") for pid in [self.process.pid, *self.workers()])
 
     def metric(self, name, **labels):
         """The sum of the series that have these labels."""

@@ -79,7 +79,7 @@ APART = {
     "unused": lambda g, x: [g.Softmax(x, axis=0), g.Relu(x)][1],
 }
 
-# With the operator to blame, or None for the output.
+# With the operator to blame.
 MIXED = {
     "softmax": ("Softmax", lambda g, x: g.Softmax(x, axis=0)),
     "moved softmax": ("Softmax", lambda g, x: g.swapped(g.Softmax(g.swapped(x), axis=-2))),
@@ -89,7 +89,7 @@ MIXED = {
     "running sum": ("CumSum", lambda g, x: g.CumSum(x, np.int64(-3))),
     "reversed": ("Slice", lambda g, x: g.Slice(x, [-1], [-END], [0], [-1])),
     "shifted": ("Pad", lambda g, x: g.Pad(x, [1, 0, 0, -1, 0, 0])),
-    "regrouped": (None, lambda g, x: g.Reshape(g.swapped(x), [-1, 4, 4])),
+    "regrouped": ("Reshape", lambda g, x: g.Reshape(g.swapped(x), [-1, 4, 4])),
     "steps": ("RNN", lambda g, x: g.Squeeze(g.recurrent(x)[0], [1])),
     "einsum": ("Einsum", lambda g, x: g.Einsum(x, x, equation="bij,cij->bij")),
     "norm": ("LayerNormalization", lambda g, x: g.LayerNormalization(x, np.float32([1]), axis=0)),
@@ -102,7 +102,9 @@ MIXED = {
 
 
 def assert_joining_changes_nothing(run, requests, tolerance=1e-5):
-    joined = run([np.concatenate(parts) for parts in zip(*requests, strict=True)])
+    # ONNX Runtime may answer with a view of an input, which must then live on.
+    together = [np.concatenate(parts) for parts in zip(*requests, strict=True)]
+    joined = run(together)
     alone = zip(*map(run, requests), strict=True)
     for got, parts in zip(joined, alone, strict=True):
         assert_close(got, np.concatenate(parts), tolerance=tolerance)
@@ -124,7 +126,7 @@ def batching(model):
 def test_independent_rows_are_proved_so(name):
     model = Case(APART[name]).model(opset=20)
     join_in_ort(model)
-    assert batching(model) == {"batchable": True}
+    assert batching(model) == {"batchable": True, "reason": ""}
 
 
 @pytest.mark.parametrize("name", MIXED)
@@ -135,8 +137,8 @@ def test_the_operator_that_mixes_rows_is_named(name):
         join_in_ort(model)
     verdict = batching(model)
     assert verdict["batchable"] is False
-    assert (blamed or "does not have the inputs' rows") in verdict["reason"]
-    assert verdict["location"]["operatorType"] == (blamed or "Reshape")
+    assert blamed in verdict["reason"]
+    assert verdict["location"]["operatorType"] == blamed
 
 
 def test_random_numbers_prevent_it():

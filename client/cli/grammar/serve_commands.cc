@@ -43,7 +43,7 @@ void AddAccess(CLI::App& command, ServeOptions& flags) {
       ->group("Access");
   command
       .add_option("--sandbox-allow", flags.sandbox.allowed,
-                  "Let OpenCL drivers read this too; repeatable")
+                  "Let OpenCL drivers use this too; repeatable")
       ->type_name("PATH")
       ->default_str("")
       ->group("Access");

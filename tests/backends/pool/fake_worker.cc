@@ -6,14 +6,18 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <cstdint>
 #include <cstdlib>
+#include <string>
 #include <string_view>
 #include <thread>
+#include <utility>
 
 #include "backends/pool/lane.h"
 #include "backends/pool/protocol.h"
 #include "backends/pool/wire.h"
 #include "backends/pool/worker_main.h"
+#include "base/bytes.h"
 
 namespace assay {
 namespace {
@@ -29,8 +33,11 @@ void Misbehave(const std::string& how, Lane& lane, internal::Reply& reply) {
   while (how == "loop" && !lane.cancelled()) usleep(1000);
 }
 
+// It refuses data with a "!", and gives the step of a sequence as its
+// placement.
 void Echo(Lane lane) {
   v1::RunOptions options;
+  int steps = 0;
   while (lane.channel().Receive(options).ok()) {
     const Request request =
         *ToRequest(options, *lane.ReadInputs(*TotalBytes(options.inputs())));
@@ -38,17 +45,33 @@ void Echo(Lane lane) {
     internal::Reply reply;
     *reply.mutable_summary()->mutable_outputs() = options.inputs();
     Misbehave(options.signature(), lane, reply);
+    if (!request.inputs.empty() &&
+        AsText(request.inputs[0].bytes).find('!') != std::string_view::npos)
+      reply = FailureReply(absl::InvalidArgumentError("a bad element"));
+    steps = lane.continues() ? steps + 1 : 1;
+    reply.mutable_summary()->add_placement()->set_operations(steps);
     lane.channel().Send(reply).IgnoreError();
   }
 }
 
-// Never answers any task but a load.
+// Every model is valid and batchable. It never ends a validation of no files.
 [[noreturn]] void FakeWorkerMain() {
   Channel control{UniqueFd(kControlFd)};
   internal::Task task;
-  if (control.Receive(task).ok() && task.has_load()) {
-    control.Send(internal::Reply()).IgnoreError();
+  control.Receive(task).IgnoreError();
+  for (int i = 0; i < task.file_names_size(); ++i)
+    control.ReceiveDescriptor().IgnoreError();
+  internal::Reply reply;
+  reply.set_batchable(true);
+  *reply.add_devices() = ToMessage(DeviceInfo{.id = "cpu"});
+  if (task.has_validate()) {
+    reply.mutable_report()->set_valid(true);
+    v1::BackendVerdict& cpu = *reply.mutable_report()->add_backends();
+    cpu.set_name("cpu");
+    cpu.set_runnable(true);
   }
+  if (!task.has_validate() || !task.file_names().empty())
+    control.Send(reply).IgnoreError();
   for (auto lane = Lane::Accept(control); lane.ok();
        lane = Lane::Accept(control)) {
     std::thread(Echo, *std::move(lane)).detach();

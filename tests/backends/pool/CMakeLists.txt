@@ -1,1 +1,0 @@
-assay_test(pool_test SOURCES *.cc DEPS assay_pool)
