@@ -39,6 +39,8 @@ add_subdirectory(remote)
 add_subdirectory(server)
 add_subdirectory(client)
 
+include(cmake/package.cmake)
+
 include(CTest)
 if(BUILD_TESTING)
   add_subdirectory(tests)

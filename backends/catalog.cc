@@ -143,9 +143,15 @@ Validation Assess(const ModelFiles& files, const ValidateOptions& options) {
   return AssessWith(files, options, OpenBest);
 }
 
-AllBackends OpenAllBackends() {
+AllBackends OpenAllBackends(bool loads_drivers) {
   AllBackends backends;
-  std::ranges::transform(kAllBackends, backends.begin(), OpenBest);
+  std::ranges::transform(
+      kAllBackends, backends.begin(),
+      [&](BackendKind kind) -> absl::StatusOr<BackendChain> {
+        if (!loads_drivers)
+          RETURN_IF_ERROR(ChooseBackend(BackendName(kind), {}).status());
+        return OpenBest(kind);
+      });
   return backends;
 }
 

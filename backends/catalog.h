@@ -39,7 +39,7 @@ Validation Assess(const ModelFiles& files, const ValidateOptions& options);
 
 // The same in two steps, of which the second opens no file.
 using AllBackends = std::array<absl::StatusOr<BackendChain>, kBackendKindCount>;
-AllBackends OpenAllBackends();
+AllBackends OpenAllBackends(bool loads_drivers);
 Validation Assess(const ModelFiles& files, const ValidateOptions& options,
                   const AllBackends& backends);
 

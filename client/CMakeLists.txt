@@ -1,3 +1,4 @@
+include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 find_package(CLI11 CONFIG REQUIRED)
 
@@ -27,7 +28,7 @@ target_compile_definitions(assay PRIVATE ASSAY_VERSION="${PROJECT_VERSION}")
 target_compile_options(assay PRIVATE -O0)
 target_link_libraries(assay PRIVATE assay_commands assay_server CLI11::CLI11)
 
-install(TARGETS assay)
+install(TARGETS assay COMPONENT program)
 install(TARGETS assay_client assay_report_proto assay_service_proto assay_service_proto_grpc
         EXPORT AssayTargets)
 install(DIRECTORY include/ TYPE INCLUDE)
@@ -35,4 +36,6 @@ install(FILES ${ASSAY_GENERATED_DIR}/assay/v1/report.pb.h
               ${ASSAY_GENERATED_DIR}/assay/v1/service.pb.h
         DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/assay/v1)
 install(EXPORT AssayTargets NAMESPACE Assay:: DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/Assay)
-install(FILES AssayConfig.cmake DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/Assay)
+write_basic_package_version_file(AssayConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES AssayConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/AssayConfigVersion.cmake
+        DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/Assay)

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -25,6 +26,9 @@ absl::StatusOr<v1::Report> Pool::Validate(const ModelSource& model,
                                           ByteSpan input_data) {
   internal::Task task;
   *task.mutable_validate() = options;
+  // A driver that crashed at the start would fail every validation.
+  task.set_asks_driver(std::ranges::count(devices(), BackendKind::kOpenCl,
+                                          &DeviceInfo::backend) > 0);
   ASSIGN_OR_RETURN(const SlotQueue::Slot slot,
                    validation_queue_.Acquire(caller.identity, caller));
   ASSIGN_OR_RETURN(const std::vector<OpenFile> files, model.open());

@@ -69,8 +69,8 @@ absl::Status BeginConfinement(const internal::Task& task) {
   if (!task.has_sandbox()) return absl::OkStatus();
   // A dump would hold callers' data, and could fill the disk.
   Lower(RLIMIT_CORE, 0);
-  // Validation asks the drivers what their devices can do.
-  if ((task.needs_driver() || task.has_validate()) && CanRestrictFiles()) {
+
+  if ((task.needs_driver() || task.asks_driver()) && CanRestrictFiles()) {
     FileAccess access = PrepareForDrivers();
     const internal::Sandbox& sandbox = task.sandbox();
     access.hidden.assign(sandbox.hidden().begin(), sandbox.hidden().end());

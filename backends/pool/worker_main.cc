@@ -116,7 +116,7 @@ absl::Status DoTask(Channel& control, const Task& task,
   // These three need files and calls that the worker is about to lose.
   const int cores = AvailableCores();
   const AllBackends backends =
-      task.has_validate() ? OpenAllBackends() : AllBackends();
+      task.has_validate() ? OpenAllBackends(task.asks_driver()) : AllBackends();
   if (task.needs_driver()) ListOpenClDevices();
   if (confinement.ok()) confinement = FinishConfinement(task);
   if (!confinement.ok()) return SendReply(control, confinement);

@@ -73,10 +73,8 @@ def compare_servers(title: str, model: Path, x: NDArray[Any], rounds: int, secon
                     for key in ("rate", "p50", "p99")
                 )
                 ratio = statistics.median(t["Assay"]["rate"] / t[server]["rate"] for t in turns)
-                print(
-                    f"| {title} | {callers} | {server} | {rate:,.0f} | {p50:,.0f} | {p99:,.0f} | {ratio:.2f} |",
-                    flush=True,
-                )
+                figures = f"{rate:,.0f} | {p50:,.0f} | {p99:,.0f} | {ratio:.2f}"
+                print(f"| {title} | {callers} | {server} | {figures} |", flush=True)
 
 
 def compare_batch(model: Path, x: NDArray[Any], rounds: int) -> None:
@@ -114,10 +112,8 @@ def compare_batch(model: Path, x: NDArray[Any], rounds: int) -> None:
                 )
                 pairs.append((samples / batch["seconds"], 1e6 / bench["medianMicros"]))
             ours, theirs = map(statistics.median, zip(*pairs, strict=True))
-            print(
-                f"| {cores} | {ours:,.0f} | {theirs:,.0f} | {statistics.median(a / b for a, b in pairs):.2f} |",
-                flush=True,
-            )
+            ratio = statistics.median(batch / bench for batch, bench in pairs)
+            print(f"| {cores} | {ours:,.0f} | {theirs:,.0f} | {ratio:.2f} |", flush=True)
 
 
 def main() -> None:

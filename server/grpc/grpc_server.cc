@@ -7,15 +7,26 @@
 #include <algorithm>
 #include <chrono>
 #include <climits>
+#include <future>
 #include <string>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
+#include "grpcpp/alarm.h"
 #include "grpcpp/impl/service_type.h"
 #include "server/engine.h"
 #include "server/grpc/credentials.h"
 #include "server/log.h"
+
+// libgrpc exports this, and installs no header for it. The public way to send a
+// GOAWAY is Shutdown(), which cancels the calls that cross it on the wire.
+namespace grpc_core {
+class Server {
+ public:
+  void SendGoaways();
+};
+}  // namespace grpc_core
 
 namespace assay {
 namespace {
@@ -129,11 +140,7 @@ GrpcServer::~GrpcServer() {
   if (server_ == nullptr) return;
   // Time for the answers of finished calls to leave.
   constexpr std::chrono::seconds kLastWrites(1);
-  if (!sent_away_.valid()) {
-    server_->Shutdown(std::chrono::system_clock::now() + kLastWrites);
-  } else if (sent_away_.wait_for(kLastWrites) != std::future_status::ready) {
-    grpc_server_cancel_all_calls(server_->c_server());
-  }
+  server_->Shutdown(std::chrono::system_clock::now() + kLastWrites);
 }
 
 void GrpcServer::SetReady(bool is_ready) {
@@ -145,7 +152,15 @@ void GrpcServer::SetReady(bool is_ready) {
 
 void GrpcServer::SendClientsAway() {
   listener_.reset();
-  sent_away_ = std::async(std::launch::async, [this] { server_->Shutdown(); });
+  // It needs the context that gRPC's own threads have.
+  const auto is_sent = std::make_shared<std::promise<void>>();
+  grpc::Alarm alarm;
+  alarm.Set(std::chrono::system_clock::now(), [this,
+                                               is_sent](bool /*has_expired*/) {
+    reinterpret_cast<grpc_core::Server*>(server_->c_server())->SendGoaways();
+    is_sent->set_value();
+  });
+  is_sent->get_future().wait();
 }
 
 }  // namespace assay

@@ -2,7 +2,6 @@
 #define ASSAY_SERVER_GRPC_GRPC_SERVER_H_
 
 #include <cstdint>
-#include <future>
 #include <memory>
 #include <vector>
 
@@ -49,8 +48,6 @@ class GrpcServer {
   std::shared_ptr<grpc::ServerCredentials> credentials_;
   std::unique_ptr<grpc::Server> server_;
   std::unique_ptr<Listener> listener_;
-  // Its destructor waits until the last call has ended.
-  std::future<void> sent_away_;
 };
 
 }  // namespace assay

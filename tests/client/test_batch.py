@@ -163,6 +163,6 @@ def test_what_cannot_start_says_why(affine, save, tmp_path):
         (affine, tmp_path / "absent", out, [], "absent"),
         (affine, tmp_path / "cut.npy", out, [], "truncated"),
         (affine, tmp_path / "fortran.npy", out, [], "Fortran"),
-        (affine, rows, rows / "out", [], "Not a directory"),
+        (affine, rows, affine / "out", [], "Not a directory"),
     ]:
         assert cause in batch([model], inputs, outputs, *flags, status=2)

@@ -17,8 +17,6 @@ from tests.support.onnx_builder import single_node
 from tests.support.server import Server
 
 TOKEN = "a-token-0123456789"
-# One test builds the package, which takes a while.
-pytestmark = pytest.mark.xdist_group("python package")
 
 
 def run(*words, **how):
@@ -71,7 +69,7 @@ def test_validate(package, client):
     report = client.validate(serving.affine().build(), trial=True)
     assert report.accepted and report.inputs == (package.TensorInfo("x", "float32", (-1, 3)),)
     assert report.details["trials"]
-    off_target = client.validate(serving.rows(), targets=["nnapi"])
+    off_target = client.validate(serving.rows(), targets=["onnx:7"])
     assert off_target.valid and not off_target.accepted
     [finding] = client.validate(serving.mismatched().build()).findings
     assert (finding.severity, finding.location["operatorType"]) == ("ERROR", "ADD")

@@ -8,9 +8,20 @@ import pytest
 from tests.client.models import STRIPES
 from tests.support.assay_cli import assay
 
-COMMANDS = (
-    "serve mlflow-gate validate diff explain run batch bench tune devices push models".split()
-)  # noqa: SIM905
+COMMANDS = [
+    "serve",
+    "mlflow-gate",
+    "validate",
+    "diff",
+    "explain",
+    "run",
+    "batch",
+    "bench",
+    "tune",
+    "devices",
+    "push",
+    "models",
+]  # noqa: SIM905
 
 
 def test_version():

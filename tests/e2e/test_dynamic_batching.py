@@ -2,6 +2,7 @@
 
 import os
 import signal
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -18,6 +19,8 @@ def at_once(server, requests):
     server.inference.ModelInfer(requests[0])
     [worker] = server.workers()
     os.kill(worker, signal.SIGSTOP)
+    threads = Path(f"/proc/{worker}/task")
+    wait_until(lambda: all("T (stopped)" in p.read_text() for p in threads.glob("*/status")))
     calls, gauges = [], ("assay_running_requests", "assay_queued_requests")
     for request in requests:
         calls.append(server.inference.ModelInfer.future(request))

@@ -143,9 +143,9 @@ def assert_fills_only(server, flag, under, over):
 
 @limit("--max-memory-bytes", MIB)
 def memory(server, flag):
-    assert_fills_only(server, flag, MIB - 4096, 1 << 40)
+    assert_fills_only(server, flag, MIB - 4096, 2000 * MIB)
     graph = Graph()
-    graph.output(graph.node("ConstantOfShape", graph.constant([1 << 20, 1 << 20])))
+    graph.output(graph.node("ConstantOfShape", graph.constant([1 << 15, 1 << 15])))
     assert flag in validate(server, graph.model()).backends[0].reasons[0]
 
 

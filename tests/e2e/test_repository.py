@@ -33,7 +33,8 @@ def test_tritons_layout(tmp_path):
             "affine/10/model.tflite": serving.affine(10),
             "affine/011/model.tflite": serving.affine(11),
             "affine/latest/model.tflite": serving.affine(12),
-            "renamed/config.pbtxt": b'# default_model_filename: "a"\r\ndefault_model_filename : "b.bin"\r\n',
+            "renamed/config.pbtxt": b'# default_model_filename: "a"\r\n'
+            b'default_model_filename : "b.bin"\r\n',
             "renamed/1/b.bin": serving.affine(3),
             "broken/1/model.onnx": serving.mismatched(),
             "custom/1/model.tflite": serving.custom(),

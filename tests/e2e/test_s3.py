@@ -18,8 +18,6 @@ from tests.support.load import Load
 from tests.support.s3 import faulty_proxy, seaweedfs
 from tests.support.server import Server, stub_for, wait_until
 
-pytestmark = pytest.mark.xdist_group("s3")
-
 
 @pytest.fixture(scope="module")
 def s3(tmp_path_factory):

@@ -155,3 +155,13 @@ def test_only_workers_map_models_and_drivers(tmp_path):
         for mapped in ("blobs/sha256", "libpocl"):
             assert mapped in in_worker
             assert mapped not in in_server
+
+
+def test_a_driver_that_crashes_as_it_loads_fails_no_validation(tmp_path):
+    require_opencl()
+    # PoCL aborts if it finds no memory under /sys.
+    with Server(tmp_path / "store", opencl=True, env={"HWLOC_FSROOT": str(tmp_path)}) as server:
+        if not server.events("device_discovery_failed"):
+            pytest.skip("this driver does not crash")
+        assert not server.upload("affine", serving.affine()).report.backends[2].runnable
+        assert_affine_answers(server)

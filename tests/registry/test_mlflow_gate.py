@@ -21,10 +21,10 @@ from tests.support.server import Server, wait_until
 
 MLFLOW = ROOT / "build/mlflow/bin"
 SECRET = "s3cret"
-pytestmark = pytest.mark.xdist_group("mlflow")
 LOG_MODEL = """
 import sys, mlflow, onnx
-mlflow.onnx.log_model(onnx.load(sys.argv[1]), name="m", registered_model_name="logged", pip_requirements=[])
+model = onnx.load(sys.argv[1])
+mlflow.onnx.log_model(model, name="m", registered_model_name="logged", pip_requirements=[])
 """
 
 

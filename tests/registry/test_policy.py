@@ -18,9 +18,8 @@ def dense(dangling=0):
     x = graph.input("float32", [1, 8], name="x")
     for _ in range(dangling):
         graph.node("Abs", x)
-    graph.output(
-        graph.node("MatMul", graph.node("Relu", x), graph.constant([[1] * 12] * 8, "float32"))
-    )
+    y = graph.node("MatMul", graph.node("Relu", x), graph.constant([[1] * 12] * 8, "float32"))
+    graph.output(y, "float32", [1, 12])
     return graph.model()
 
 
@@ -51,7 +50,7 @@ def objections(report):
         ),
         ("banned_operators: [Loop, 'mat*']", ["policy/operator"]),
         ('{"backends": ["cpu", "opencl"]}', ["policy/backend"]),
-        ("targets:\n  - onnx:13\n  - nnapi", ["target/nnapi"]),
+        ("targets:\n  - onnx:13\n  - onnx", ["version/opset"]),
         ("max_macs: 1\nseverities: {policy/macs: warning}", []),
     ],
 )

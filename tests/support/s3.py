@@ -14,7 +14,7 @@ KEY, SECRET = "test-key", "test-secret"
 
 
 class S3:
-    """`env` leads Assay to it. Its bucket "open" takes unsigned requests, and checks signed ones."""
+    """`env` leads Assay to it. Its bucket "open" also takes unsigned requests."""
 
     def __init__(self, port):
         self.port, self.url = port, f"http://127.0.0.1:{port}"
@@ -78,7 +78,7 @@ def seaweedfs(folder):
 
 @contextlib.contextmanager
 def faulty_proxy(s3, fault_for):
-    """Its URL. `fault_for(verb, path)` gives None, "busy", "lost" (the answer) or "cut" (its body)."""
+    """Its URL. `fault_for(verb, path)` says what befalls a request: "busy", "lost" or "cut"."""
 
     class Handler(http.server.BaseHTTPRequestHandler):
         def relay(self):

@@ -16,13 +16,13 @@ def open_model(
     model: FilePath | bytes, weights: Sequence[FilePath]
 ) -> Iterator[dict[str, BinaryIO]]:
     """By the names that they are sent under. `weights` are relative to the model's folder."""
-    is_in_memory = isinstance(model, bytes)
     path = Path("model") if isinstance(model, bytes) else Path(model)
     with contextlib.ExitStack() as stack:
-        first = io.BytesIO(model) if isinstance(model, bytes) else path.open("rb")
-        files: dict[str, BinaryIO] = {
-            "" if is_in_memory else f"./{path.name}": stack.enter_context(first)
-        }
+        files: dict[str, BinaryIO] = {}
+        if isinstance(model, bytes):
+            files[""] = io.BytesIO(model)
+        else:
+            files[f"./{path.name}"] = stack.enter_context(path.open("rb"))
         for weight in weights:
             name = os.path.relpath(path.parent / weight, path.parent)
             files[Path(name).as_posix()] = stack.enter_context((path.parent / weight).open("rb"))

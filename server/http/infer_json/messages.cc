@@ -182,6 +182,8 @@ absl::StatusOr<std::vector<std::string>> FormatInferResponse(
                        oip::BoolParameter(request.outputs(i).parameters(),
                                           "binary_data", all_binary));
     }
+    // Triton's C++ client takes any parameters to mean binary data.
+    if (is_shared) output.clear_parameters();
     if (is_binary && !is_shared) {
       (*output.mutable_parameters())["binary_data_size"].set_int64_param(
           std::ssize(raw));

@@ -1,0 +1,15 @@
+# scripts/package makes the .deb, which holds the executable alone.
+set(CPACK_GENERATOR DEB)
+set(CPACK_INSTALL_CMAKE_PROJECTS ${PROJECT_BINARY_DIR} assay program /)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "Assay maintainers")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "validates and serves TFLite and ONNX models")
+set(CPACK_PACKAGE_DESCRIPTION
+    "A gRPC and HTTP service, and a command line, that says what is wrong with a\nmodel, and runs the sound ones on the CPU or on OpenCL devices.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS ca-certificates)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS opencl-icd)
+install(FILES LICENSE DESTINATION share/doc/assay RENAME copyright COMPONENT program)
+include(CPack)
