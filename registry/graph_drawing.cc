@@ -1,5 +1,6 @@
 #include "registry/graph_drawing.h"
 
+#include <algorithm>
 #include <map>
 #include <vector>
 
@@ -44,6 +45,15 @@ const v1::GraphOutline::Tensor& TensorAt(const v1::GraphOutline& graph,
 std::string Describe(const v1::GraphOutline::Tensor& tensor) {
   return absl::StrCat(Quote(tensor.name()), " ", tensor.type(),
                       tensor.constant() ? " constant" : "");
+}
+
+bool ReadsConstant(const v1::GraphOutline& graph,
+                   const v1::GraphOutline::Operator& operation,
+                   const std::string& name) {
+  return std::ranges::any_of(operation.inputs(), [&](int input) {
+    return TensorAt(graph, input).constant() &&
+           TensorAt(graph, input).name() == name;
+  });
 }
 
 std::string DrawEdge(const GraphLayout& layout, const GraphLayout::Edge& edge) {
@@ -116,8 +126,16 @@ std::string DrawGraph(const v1::Report& report, const v1::GraphOutline& graph,
   std::map<int, std::vector<int>> findings;
   for (int i = 0; i < report.findings_size(); ++i) {
     const v1::Location& place = report.findings(i).location();
-    if (place.has_operator_() && place.subgraph() == graph.subgraph())
+    if (place.subgraph() != graph.subgraph()) continue;
+    if (place.has_operator_()) {
       findings[place.operator_()].push_back(i);
+    } else if (!place.tensor_name().empty()) {
+      // A constant has no box, so its readers are marked.
+      for (const auto& operation : graph.operators()) {
+        if (ReadsConstant(graph, operation, place.tensor_name()))
+          findings[operation.index()].push_back(i);
+      }
+    }
   }
   const GraphLayout layout = LayOut(graph);
   std::string svg = absl::StrFormat(R"(<svg width="%d" height="%d"><path d=")",

@@ -30,7 +30,7 @@ h1 { font-size: 1.2rem; border-left: .4rem solid var(--tone); padding-left: .7re
   background: color-mix(in srgb, var(--tone) 9%, Canvas) }
 .finding p { margin: .2rem 0 } .hint { opacity: .75 }
 .finding:target { outline: 2px solid var(--tone); outline-offset: -2px }
-pre { font-size: 12.5px; overflow-x: auto }
+pre { font-size: 12.5px; white-space: pre-wrap }
 .graphs { border: 1px solid var(--line); border-radius: 6px }
 h2 { font-size: .95rem; margin: .6rem .8rem 0 }
 svg { font: 11px ui-monospace, monospace; text-anchor: middle; fill: CanvasText }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 
@@ -59,14 +60,19 @@ class ValidationPipeline {
 
     // In a broken graph these would only repeat what has been said.
     if (!findings_.has_errors()) CheckVariables(graph_, findings_);
-    if (!findings_.has_errors()) {
-      CheckDangling(graph_, findings_);
-      AddCost(facts);
-      AdoptShapes(std::move(facts.any_request));
-      AddTargets();
-      AddBatching();
+    if (options_.outline_graphs) {
+      std::vector<std::span<const Shape>> shapes;
+      for (const auto& subgraph : facts.any_request)
+        shapes.emplace_back(subgraph.shapes);
+      shapes.resize(graph_.subgraphs.size());
+      AddOutlines(graph_, shapes, report_);
     }
-    if (options_.outline_graphs) AddOutlines(graph_, report_);
+    if (findings_.has_errors()) return;
+    CheckDangling(graph_, findings_);
+    AddCost(facts);
+    AdoptShapes(std::move(facts.any_request));
+    AddTargets();
+    AddBatching();
   }
 
   void DescribeRequest() {

@@ -46,8 +46,9 @@ def _triton(model: Path, folder: Path, ports: list[int], joins: bool) -> Launch:
     [site] = PEERS.glob("triton/lib/*/site-packages")
     home = site / "pytriton/tritonserver"
     stub = home / "python_backend_stubs" / site.parent.name.removeprefix("python")
-    shutil.copy(stub / "triton_python_backend_stub", folder / "m")
-    flags = [f"--model-repository={folder}", f"--backend-directory={home}/backends"]
+    backends = shutil.copytree(home / "backends", folder.with_suffix(".backends"))
+    shutil.copy(stub / "triton_python_backend_stub", backends / "python")
+    flags = [f"--model-repository={folder}", f"--backend-directory={backends}"]
     flags += [
         "--grpc-address=127.0.0.1",
         f"--grpc-port={ports[0]}",
@@ -56,9 +57,8 @@ def _triton(model: Path, folder: Path, ports: list[int], joins: bool) -> Launch:
     ]
     libraries = f"{site}/nvidia_pytriton.libs"
     return [home / "bin/tritonserver", *flags], {
-        "PYTHONPATH": str(site),
+        "PATH": f"{PEERS}/triton/bin:/usr/bin:/bin",
         "LD_LIBRARY_PATH": libraries,
-        "PYTHONHOME": "/usr",
     }
 
 

@@ -8,20 +8,8 @@ import pytest
 from tests.client.models import STRIPES
 from tests.support.assay_cli import assay
 
-COMMANDS = [
-    "serve",
-    "mlflow-gate",
-    "validate",
-    "diff",
-    "explain",
-    "run",
-    "batch",
-    "bench",
-    "tune",
-    "devices",
-    "push",
-    "models",
-]  # noqa: SIM905
+COMMANDS = ["serve", "mlflow-gate", "validate", "diff", "explain", "run", "batch", "bench", "tune"]
+COMMANDS += ["devices", "push", "models"]
 
 
 def test_version():

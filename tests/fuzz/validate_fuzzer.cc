@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <cstdlib>
+#include <span>
 
 #include "validator/validate.h"
 
@@ -9,7 +10,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   static const assay::ValidateOptions kOptions = {
       .targets = {*assay::ParseTarget("nnapi:3"), *assay::ParseTarget("armnn"),
                   *assay::ParseTarget("tflite:2.3")},
-      .check_weights = true};
+      .check_weights = true,
+      .outline_graphs = true};
   const assay::Validation validation = assay::Validate(
       {{.contents = assay::Blob::Copy(std::as_bytes(std::span(data, size)))}},
       kOptions);

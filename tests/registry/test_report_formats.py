@@ -83,3 +83,8 @@ def test_the_faulty_one_of_1000_operators_is_marked(tmp_path):
     ]
     assert [box["id"] for box in boxes if box.get("class") == "ERROR"] == ["m0-operator-0-999"]
     assert len({box["transform"] for box in boxes}) == len(boxes) == 1002
+
+
+def test_the_reader_of_a_faulty_constant_is_marked_too(tmp_path):
+    page = page_of(tmp_path / "m", (ROOT / "examples/faulty.tflite").read_bytes())
+    assert [box.get("class") for tag, box in page.elements if tag == "g"].count("ERROR") == 3

@@ -22,8 +22,12 @@ using Positions = google::protobuf::RepeatedField<int32_t>;
 
 class Outliner {
  public:
-  Outliner(const Subgraph& subgraph, v1::GraphOutline& outline, int64_t& room)
-      : subgraph_(subgraph), outline_(outline), room_(room) {}
+  Outliner(const Subgraph& subgraph, std::span<const Shape> inferred,
+           v1::GraphOutline& outline, int64_t& room)
+      : subgraph_(subgraph),
+        inferred_(inferred),
+        outline_(outline),
+        room_(room) {}
 
   void Run() {
     outline_.set_name(Text(subgraph_.name));
@@ -63,12 +67,16 @@ class Outliner {
       out.set_name(Text(tensor.name));
       out.set_constant(tensor.is_constant());
       if (tensor.faulty || tensor.dtype == DataType::kUnknown) continue;
-      out.set_type(Text(
-          absl::StrCat(TypeName(tensor.dtype), " ", tensor.shape.ToString())));
+      const Shape& shape =
+          id < std::ssize(inferred_) && inferred_[id].has_rank() ? inferred_[id]
+                                                                 : tensor.shape;
+      out.set_type(
+          Text(absl::StrCat(TypeName(tensor.dtype), " ", shape.ToString())));
     }
   }
 
   const Subgraph& subgraph_;
+  const std::span<const Shape> inferred_;
   v1::GraphOutline& outline_;
   int64_t& room_;
   std::map<TensorId, int32_t> positions_;
@@ -76,13 +84,15 @@ class Outliner {
 
 }  // namespace
 
-void AddOutlines(const Graph& graph, v1::Report& report) {
+void AddOutlines(const Graph& graph,
+                 std::span<const std::span<const Shape>> inferred,
+                 v1::Report& report) {
   int64_t room = kMostBytes;
   for (int32_t index = 0; index < std::ssize(graph.subgraphs) && room > 0;
        ++index) {
     v1::GraphOutline& outline = *report.add_graphs();
     outline.set_subgraph(index);
-    Outliner(graph.subgraphs[index], outline, room).Run();
+    Outliner(graph.subgraphs[index], inferred[index], outline, room).Run();
   }
 }
 

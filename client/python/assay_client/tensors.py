@@ -30,7 +30,7 @@ def decode(header: Any, data: bytearray) -> NDArray[Any]:
     if header.dtype == "bfloat16":
         return (np.frombuffer(data, "<u2").astype("<u4") << 16).view("<f4").reshape(shape)
     if header.dtype != "string":
-        return np.frombuffer(data, str(header.dtype)).reshape(shape)
+        return np.ndarray(shape, np.dtype(header.dtype), data)
     texts, end = np.empty(math.prod(shape), object), 0
     for index in range(texts.size):
         start = end + _LENGTH_BYTES
