@@ -24,8 +24,9 @@ assay_library(assay_commands NO_COMMON_HEADERS
 file(GLOB grammar CONFIGURE_DEPENDS cli/grammar/*.cc)
 add_executable(assay cli/main.cc ${grammar})
 target_compile_definitions(assay PRIVATE ASSAY_VERSION="${PROJECT_VERSION}")
-# Optimizing CLI11 triples the time to compile, to speed up what runs once.
-target_compile_options(assay PRIVATE -O0)
+# Not -O0: the linker would take these files' copies of the standard library's inline functions for
+# the whole program.
+target_compile_options(assay PRIVATE -O1)
 target_link_libraries(assay PRIVATE assay_commands assay_server CLI11::CLI11)
 
 install(TARGETS assay COMPONENT program)

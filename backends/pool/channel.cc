@@ -6,8 +6,11 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <chrono>
 #include <cstdint>
 #include <cstring>
+#include <span>
+#include <string_view>
 
 #include "absl/strings/str_cat.h"
 #include "base/bytes.h"
@@ -76,10 +79,10 @@ absl::Status Channel::Receive(google::protobuf::MessageLite& message,
   const auto length = LoadUnaligned<Length>(pending_.data());
   if (length <= kLargestMessage) {
     RETURN_IF_ERROR(Fill(sizeof(Length) + length, caller));
-    const std::string frame = std::exchange(pending_, {});
-    if (message.ParseFromArray(frame.data() + sizeof(Length), length)) {
-      return absl::OkStatus();
-    }
+    const bool is_sound =
+        message.ParseFromArray(pending_.data() + sizeof(Length), length);
+    pending_.erase(0, sizeof(Length) + length);
+    if (is_sound) return absl::OkStatus();
   }
   return absl::UnavailableError("a message is malformed");
 }
@@ -116,7 +119,11 @@ void Channel::AwaitClose() const {
 absl::Status Channel::Fill(size_t size, const Caller& caller) {
   std::array<char, 16384> piece;
   while (pending_.size() < size) {
-    const size_t wanted = std::min(piece.size(), size - pending_.size());
+    // An answer is never there at once.
+    if (pending_.empty()) RETURN_IF_ERROR(Await(POLLIN, caller));
+    const size_t wanted = reads_ahead_
+                              ? piece.size()
+                              : std::min(piece.size(), size - pending_.size());
     const ssize_t got = recv(fd(), piece.data(), wanted, MSG_DONTWAIT);
     if (got == 0) return Closed();
     if (got < 0) {
@@ -133,6 +140,10 @@ absl::Status Channel::AwaitRetry(int events, const Caller& caller) const {
   if (errno != EAGAIN && errno != EINTR) {
     return absl::ErrnoToStatus(errno, "a worker's socket");
   }
+  return Await(events, caller);
+}
+
+absl::Status Channel::Await(int events, const Caller& caller) const {
   pollfd socket = {.fd = fd(), .events = static_cast<int16_t>(events)};
   while (true) {
     const auto wait = std::chrono::ceil<std::chrono::milliseconds>(

@@ -29,6 +29,10 @@ class Channel {
   absl::Status Receive(google::protobuf::MessageLite& message,
                        const Caller& caller = {});
 
+  // Lets Receive() take a whole message in one call, and so maybe more. No
+  // descriptor may come after this.
+  void ReadAhead() { reads_ahead_ = true; }
+
   absl::Status SendDescriptor(int descriptor, const Caller& caller = {});
   absl::StatusOr<UniqueFd> ReceiveDescriptor();
 
@@ -36,12 +40,14 @@ class Channel {
   void AwaitClose() const;
 
  private:
-  // Receives until `pending_` holds `size` bytes.
+  // Receives until `pending_` holds `size` bytes, or more.
   absl::Status Fill(size_t size, const Caller& caller);
   // After a failed call on the socket: OK once it is worth repeating.
   absl::Status AwaitRetry(int events, const Caller& caller) const;
+  absl::Status Await(int events, const Caller& caller) const;
 
   UniqueFd socket_;
+  bool reads_ahead_ = false;
   // What has come of the next message: its length, then its bytes.
   std::string pending_;
 };

@@ -42,7 +42,9 @@ class Lane {
   Lane(Channel channel, SharedMemory inputs, SharedMemory outputs)
       : channel_(std::move(channel)),
         inputs_(std::move(inputs)),
-        outputs_(std::move(outputs)) {}
+        outputs_(std::move(outputs)) {
+    channel_.ReadAhead();
+  }
 
   absl::StatusOr<std::span<std::byte>> ViewInputs(size_t size);
 

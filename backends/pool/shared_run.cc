@@ -54,7 +54,6 @@ absl::StatusOr<RunOutput> RunWithPassengers(
     queue.Carry(slot, fits, run_together);
   if (own) return *std::move(own);
 
-  RETURN_IF_ERROR(caller.Check());
   ASSIGN_OR_RETURN(RunOutput output, worker.Run(lane, request, caller, {}));
   worker.advisor().Record(/*was_joined=*/false, output.times.compute,
                           TotalBytes(request.inputs));

@@ -16,7 +16,8 @@ SlotQueue::SlotQueue(std::string name, int slots, const Limits& limits)
 absl::StatusOr<SlotQueue::Slot> SlotQueue::Acquire(const std::string& owner,
                                                    const Caller& caller,
                                                    Passenger* passenger) {
-  RETURN_IF_ERROR(caller.Check());
+  // Asking gRPC whether a caller has left costs as much as a small run.
+  if (Clock::now() >= caller.deadline) return caller.Check();
   Waiter waiter = {passenger};
   std::unique_lock lock(mutex_);
   Line& line = LineOf(owner);

@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "absl/synchronization/mutex.h"
 #include "base/status_macros.h"
 #include "grpcpp/alarm.h"
 #include "grpcpp/impl/service_type.h"
@@ -63,7 +64,9 @@ void SetLimits(const Limits& limits, grpc::ServerBuilder& builder) {
   builder.AddChannelArgument(GRPC_ARG_ENABLE_PER_MESSAGE_DECOMPRESSION, 0);
   builder.AddChannelArgument(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS,
                              kHandshakeMillis);
-  builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_IDLE_MS, kIdleMillis);
+  // Ends the connections of clients that are gone.
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, kIdleMillis);
+  builder.AddChannelArgument(GRPC_ARG_ENABLE_CHANNELZ, 0);
   // These two only catch what has not reached our own limits yet.
   const int64_t calls = limits.max_connections + limits.max_concurrent_uploads +
                         4 * limits.max_queued_requests;
@@ -91,6 +94,8 @@ absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(
     const Address& address, Engine& engine, Services services,
     int connection_seconds) {
   gpr_set_log_function(LogFromGrpc);
+  // Debian's Abseil would search for lock cycles on each of gRPC's locks.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   // Never undone: after a large write, gRPC's own teardown waits up to 10 s for
   // a poller that has nothing left to do.
   grpc_init();
