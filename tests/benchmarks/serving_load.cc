@@ -33,9 +33,6 @@ void ServeEcho(const std::string& address) {
   grpc::ServerBuilder builder;
   builder.AddListeningPort(address, grpc::InsecureServerCredentials());
   builder.RegisterService(&echo);
-  // As Assay has it. With the default, the echo spends its time starting
-  // threads.
-  builder.SetSyncServerOption(grpc::ServerBuilder::MAX_POLLERS, 32);
   builder.BuildAndStart()->Wait();
 }
 
