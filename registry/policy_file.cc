@@ -180,7 +180,9 @@ absl::Status Parse(const std::string& text, Policy& policy) {
   }
   std::erase_if(documents,
                 [](const YAML::Node& document) { return document.IsNull(); });
-  if (documents.empty()) return absl::OkStatus();
+  // As a failed copy leaves it, and it would let every model through.
+  if (documents.empty())
+    return Mistake({}, "it has no setting; write {} to ask for nothing");
   if (documents.size() > 1)
     return Mistake(documents[1].Mark(), "a second document starts here");
   if (!documents[0].IsMap())

@@ -42,7 +42,7 @@ def objections(report):
 @pytest.mark.parametrize(
     ("text", "rules"),
     [
-        ("", []),
+        ("{}", []),
         ("max_size: 1 KiB\nmax_memory: 80\nmax_macs: 0.096k\ntrial: yes\nbackends: cpu", []),
         (
             "max_size: 100B\nmax_memory: 79\nmax_macs: 95",
@@ -114,6 +114,8 @@ def test_files_as_editors_save_them(policy, encoding):
         ("trial: true\ntargets: [armnn\n", 3, "not YAML"),
         ("trial: true\n---\nmax_size: 1", 3, "second document"),
         ("- trial", 1, "SETTING: VALUE"),
+        ("", 1, "no setting"),
+        ("# trial: true\n", 1, "no setting"),
     ],
 )
 def test_a_mistake_is_reported_with_its_line(policy, text, line, cause):
