@@ -1,7 +1,5 @@
 #include "server/serve.h"
 
-#include <malloc.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -21,7 +19,7 @@
 #include "absl/strings/str_join.h"
 #include "backends/container_limits.h"
 #include "backends/pool/single_task.h"
-#include "backends/thread_pool.h"
+#include "backends/pool/tune_process.h"
 #include "base/status_macros.h"
 #include "base/text.h"
 #include "grpcpp/impl/service_type.h"
@@ -37,20 +35,6 @@
 
 namespace assay {
 namespace {
-
-void TuneProcess() {
-  // By default glibc maps, faults in and unmaps every large message anew.
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
-  mallopt(M_TRIM_THRESHOLD, 256 << 20);
-  mallopt(M_TOP_PAD, 16 << 20);
-  // Each arena keeps that much, and by default there are 8 for each core.
-  mallopt(M_ARENA_MAX, (AvailableCores() + 3) / 4);
-  // Each concurrent run of each loaded model holds descriptors.
-  rlimit files = {};
-  getrlimit(RLIMIT_NOFILE, &files);
-  files.rlim_cur = files.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &files);
-}
 
 // For a port that takes work.
 absl::StatusOr<Address> GuardedAddress(const char* flag,

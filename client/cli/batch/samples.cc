@@ -140,13 +140,13 @@ class RowSamples : public Samples {
     Tensors tensors;
     for (const Array& array : arrays_) {
       ASSIGN_OR_RETURN(
-          const std::string data,
+          std::string data,
           array.folder->Read(
               array.file_name,
               array.data_offset + std::stoll(name) * array.row_bytes,
               array.row_bytes));
       ASSIGN_OR_RETURN(tensors.emplace_back(),
-                       ParseNpy(array.row_header, data));
+                       ParseNpy(array.row_header, std::move(data)));
       tensors.back().name = array.input_name;
     }
     return tensors;

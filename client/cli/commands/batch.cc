@@ -13,6 +13,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "backends/pool/tune_process.h"
 #include "base/json_writer.h"
 #include "base/paths.h"
 #include "base/status_macros.h"
@@ -144,6 +145,7 @@ void PrintSummary(const v1::BatchSummary& summary, const BatchFlags& flags) {
 }  // namespace
 
 Outcome BatchCommand(const BatchFlags& flags, const CommonFlags& common) {
+  TuneProcess();
   ASSIGN_OR_RETURN(const Shard shard, ParseShard(flags.shard));
   RETURN_IF_ERROR(CheckApart(flags));
   const auto opened = Samples::Open(flags.inputs, shard, common.limits);

@@ -198,16 +198,15 @@ absl::Status CheckNpySize(const NpyHeader& header, int64_t size) {
 
 absl::StatusOr<client::Tensor> ParseNpy(std::string_view file) {
   ASSIGN_OR_RETURN(const NpyHeader header, ConsumeNpyHeader(file));
-  return ParseNpy(header, file);
+  return ParseNpy(header, std::string(file));
 }
 
 absl::StatusOr<client::Tensor> ParseNpy(const NpyHeader& header,
-                                        std::string_view file) {
-  RETURN_IF_ERROR(CheckNpySize(header, std::ssize(file)));
+                                        std::string data) {
+  RETURN_IF_ERROR(CheckNpySize(header, std::ssize(data)));
   ASSIGN_OR_RETURN(const Element element, ParseDescr(header.descr));
-  std::string data = header.fortran_order
-                         ? ToRowMajor(file, header.shape, element.bytes)
-                         : std::string(file);
+  if (header.fortran_order)
+    data = ToRowMajor(data, header.shape, element.bytes);
   SwapBytes(data, element.swapped_bytes);
   if (element.dtype == DataType::kString) {
     ASSIGN_OR_RETURN(data, UnpadStrings(data, element));

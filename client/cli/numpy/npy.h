@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <ostream>
+#include <string>
 #include <string_view>
 
 #include "absl/status/statusor.h"
@@ -17,7 +18,7 @@ absl::StatusOr<client::Tensor> ParseNpy(std::string_view file);
 
 // The same, for data that comes apart from its header.
 absl::StatusOr<client::Tensor> ParseNpy(const NpyHeader& header,
-                                        std::string_view data);
+                                        std::string data);
 
 // Whether `size` bytes are what follows such a header.
 absl::Status CheckNpySize(const NpyHeader& header, int64_t size);
