@@ -3,7 +3,6 @@
 
 #include <chrono>
 #include <cstdint>
-#include <functional>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -33,8 +32,6 @@ struct S3Settings {
   // A larger object is sent in parts of this size, or more if 10,000 of them
   // would not hold it. S3 takes none under 5 MiB.
   int64_t part_bytes = int64_t{32} << 20;
-  // If set, ends transfers and retries within about a second of being true.
-  std::function<bool()> is_cancelled;
 };
 
 }  // namespace assay

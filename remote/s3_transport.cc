@@ -106,7 +106,6 @@ absl::StatusOr<FetchResponse> S3Transport::SendOnce(
   if (!settings_.session_token.empty())
     request.headers.push_back("x-amz-security-token: " +
                               settings_.session_token);
-  request.is_cancelled = settings_.is_cancelled;
 
   absl::StatusOr<FetchResponse> response = client_.Fetch(request);
   const absl::Status status =
@@ -131,8 +130,7 @@ absl::Status S3Transport::Retry(
   std::chrono::milliseconds backoff = settings_.first_backoff;
   for (int attempts = 1;; ++attempts) {
     absl::Status status = attempt();
-    if (!absl::IsUnavailable(status) || attempts >= settings_.max_attempts ||
-        (settings_.is_cancelled && settings_.is_cancelled()))
+    if (!absl::IsUnavailable(status) || attempts >= settings_.max_attempts)
       return status;
     std::this_thread::sleep_for(std::chrono::milliseconds(
         std::random_device()() % (backoff.count() + 1)));

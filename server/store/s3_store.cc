@@ -91,7 +91,7 @@ class S3Store : public ModelStore {
       // One request asks, while the others go by what is known.
       if (is_known) fresh_until_[name] = Clock::time_point::max();
       lock.unlock();
-      const absl::Status status = Synchronize(name, version);
+      absl::Status status = Synchronize(name, version);
       if (!status.ok() && !is_known) return status;
       if (!status.ok()) options_.warn(status);
       lock.lock();

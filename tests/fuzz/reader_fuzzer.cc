@@ -38,15 +38,15 @@ void Require(bool condition) {
 
 // A main graph that takes float32 [?, 3] as "x", and strings [2] as "text".
 const Graph& TwoInputs() {
-  static const Graph& graph = *new Graph{
-      .subgraphs = {{.tensors = {{.dtype = DataType::kFloat32,
-                                  .shape = Shape({Dim(), Dim(3)})},
-                                 {.dtype = DataType::kString,
-                                  .shape = Shape({Dim(2)})}},
-                     .inputs = {0, 1},
-                     .outputs = {0}}},
-      .entry_points = {
-          {.inputs = {{"x", 0}, {"text", 1}}, .outputs = {{"y", 0}}}}};
+  static const Graph& graph =
+      *new Graph{.subgraphs = {{.tensors = {{.dtype = DataType::kFloat32,
+                                             .shape = Shape({Dim(), Dim(3)})},
+                                            {.dtype = DataType::kString,
+                                             .shape = Shape({Dim(2)})}},
+                                .inputs = {0, 1},
+                                .outputs = {0}}},
+                 .entry_points = {{.inputs = {{"x", 0}, {"text", 1}},
+                                   .outputs = {{"y", 0}}}}};
   return graph;
 }
 

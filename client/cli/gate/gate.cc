@@ -47,7 +47,7 @@ absl::StatusOr<Verdict> Examine(const Gate& gate, const ModelVersion& version) {
   v1::ValidateOptions options;
   if (gate.policy) gate.policy->Extend(options);
   Verdict verdict;
-  const absl::Status status = ForEachModel(
+  absl::Status status = ForEachModel(
       gate.mlflow, version, gate.limits, [&](const ModelFiles& files) {
         absl::StatusOr<v1::Report> report = gate.server.Validate(
             ForUpload(files), options, {.timeout = std::chrono::hours(2)});

@@ -35,7 +35,7 @@ absl::Status FailureOf(const std::string& path, const FetchResponse& response) {
 
 }  // namespace
 
-Mlflow::Mlflow(std::string url, std::function<bool()> is_cancelled)
+Mlflow::Mlflow(const std::string& url, std::function<bool()> is_cancelled)
     : url_(absl::StripSuffix(url, "/")),
       is_cancelled_(std::move(is_cancelled)),
       // It may fetch a whole file from its own store before the first byte.

@@ -32,7 +32,7 @@ class Mlflow {
   using Query = std::vector<std::pair<const char*, std::string>>;
 
   // With the credentials in MLflow's own environment variables.
-  Mlflow(std::string url, std::function<bool()> is_cancelled);
+  Mlflow(const std::string& url, std::function<bool()> is_cancelled);
 
   absl::StatusOr<ModelVersion> GetVersion(const std::string& name,
                                           const std::string& version) const;

@@ -28,7 +28,8 @@ def decode(header: Any, data: bytearray) -> NDArray[Any]:
     """Strings come as objects of type bytes, and bfloat16 as float32."""
     shape = tuple(header.shape)
     if header.dtype == "bfloat16":
-        return (np.frombuffer(data, "<u2").astype("<u4") << 16).view("<f4").reshape(shape)
+        words = np.frombuffer(data, "<u2").astype("<u4") << 16
+        return np.ndarray(shape, "<f4", words)
     if header.dtype != "string":
         return np.ndarray(shape, np.dtype(header.dtype), data)
     texts, end = np.empty(math.prod(shape), object), 0

@@ -36,31 +36,31 @@ template <typename Use>
 absl::StatusOr<std::string> WithType(DataType type, const Use& use) {
   switch (type) {
     case DataType::kBool:
-      return use(bool());
+      return use(bool{});
     case DataType::kInt8:
-      return use(int8_t());
+      return use(int8_t{});
     case DataType::kInt16:
-      return use(int16_t());
+      return use(int16_t{});
     case DataType::kInt32:
-      return use(int32_t());
+      return use(int32_t{});
     case DataType::kInt64:
-      return use(int64_t());
+      return use(int64_t{});
     case DataType::kUint8:
-      return use(uint8_t());
+      return use(uint8_t{});
     case DataType::kUint16:
-      return use(uint16_t());
+      return use(uint16_t{});
     case DataType::kUint32:
-      return use(uint32_t());
+      return use(uint32_t{});
     case DataType::kUint64:
-      return use(uint64_t());
+      return use(uint64_t{});
     case DataType::kFloat16:
-      return use(Float16());
+      return use(Float16{});
     case DataType::kBfloat16:
-      return use(Bfloat16());
+      return use(Bfloat16{});
     case DataType::kFloat32:
-      return use(float());
+      return use(float{});
     case DataType::kFloat64:
-      return use(double());
+      return use(double{});
     case DataType::kString:
       return use(std::string_view());
     default:

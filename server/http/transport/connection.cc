@@ -95,7 +95,7 @@ class Connection : public Body {
     const bool keeps_alive = head.ok() && parser_->is_done() &&
                              parser_->keeps_alive() && !socket_.is_stopped() &&
                              !options_.is_draining();
-    if (!Send(std::move(response), keeps_alive).ok()) return false;
+    if (!Send(response, keeps_alive).ok()) return false;
     must_finish_ = !keeps_alive;
     return keeps_alive;
   }
@@ -170,7 +170,7 @@ class Connection : public Body {
     return count.status();
   }
 
-  absl::Status Send(Response response, bool keeps_alive) {
+  absl::Status Send(const Response& response, bool keeps_alive) {
     deadline_ = SecondsFromNow(options_.limits.max_upload_seconds);
     std::string joined = HeadOf(response, keeps_alive);
     if (parser_->wants_no_body()) return Write(joined);

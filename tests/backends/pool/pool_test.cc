@@ -95,7 +95,7 @@ class PoolTest : public testing::Test {
   }
 
   // Leaves when asked for the second time, which is in mid-run if the model is
-  // loaded: the first is on joining the queue.
+  // loaded.
   static Caller Impatient() {
     return {.has_left = [asked = 0]() mutable { return ++asked > 1; }};
   }
