@@ -186,9 +186,6 @@ enum class OpKind : uint8_t {
   kReadVariable,
   kAssignVariable,
 
-  // fused.h. Only transforms make it, and only for a backend that takes it.
-  kFused,
-
   kCount,
 };
 

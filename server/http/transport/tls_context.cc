@@ -1,42 +1,23 @@
 #include "server/http/transport/tls_context.h"
 
-#include <openssl/pem.h>
 #include <openssl/ssl.h>
 
-#include "absl/functional/function_ref.h"
+#include <algorithm>
+
+#include "server/access/pem.h"
 
 namespace assay::http {
 namespace {
 
-using Buffer = std::unique_ptr<BIO, decltype(&BIO_free)>;
-
-Buffer BufferOf(const std::string& pem) {
-  return {BIO_new_mem_buf(pem.data(), static_cast<int>(pem.size())), BIO_free};
-}
-
-bool UseEachCertificate(const std::string& pem,
-                        absl::FunctionRef<bool(X509*)> use) {
-  const Buffer buffer = BufferOf(pem);
-  while (X509* next =
-             PEM_read_bio_X509(buffer.get(), nullptr, nullptr, nullptr)) {
-    const bool used = use(next);
-    X509_free(next);
-    if (!used) return false;
-  }
-  return true;
-}
-
 bool UseChainAndKey(const TlsIdentity& identity, SSL_CTX* context) {
-  const std::unique_ptr<EVP_PKEY, decltype(&EVP_PKEY_free)> key(
-      PEM_read_bio_PrivateKey(BufferOf(identity.private_key).get(), nullptr,
-                              nullptr, nullptr),
-      EVP_PKEY_free);
-  const auto extend_chain = [&](X509* next) {
+  const auto extend_chain = [&](const Certificate& next) {
     return SSL_CTX_get0_certificate(context) == nullptr
-               ? SSL_CTX_use_certificate(context, next) == 1
-               : SSL_CTX_add1_chain_cert(context, next) == 1;
+               ? SSL_CTX_use_certificate(context, next.get()) == 1
+               : SSL_CTX_add1_chain_cert(context, next.get()) == 1;
   };
-  return UseEachCertificate(identity.certificate_chain, extend_chain) &&
+  const PrivateKey key = ReadPrivateKey(identity.private_key);
+  return std::ranges::all_of(ReadCertificates(identity.certificate_chain),
+                             extend_chain) &&
          SSL_CTX_use_PrivateKey(context, key.get()) == 1;
 }
 
@@ -47,10 +28,12 @@ bool DemandCertificates(const std::string& authorities, SSL_CTX* context) {
   constexpr unsigned char kSessionContext[] = "assay";
   SSL_CTX_set_session_id_context(context, kSessionContext,
                                  sizeof(kSessionContext));
-  return UseEachCertificate(authorities, [&](X509* next) {
-    return X509_STORE_add_cert(SSL_CTX_get_cert_store(context), next) == 1 &&
-           SSL_CTX_add_client_CA(context, next) == 1;
-  });
+  X509_STORE* trusted = SSL_CTX_get_cert_store(context);
+  const auto trust = [&](const Certificate& next) {
+    return X509_STORE_add_cert(trusted, next.get()) == 1 &&
+           SSL_CTX_add_client_CA(context, next.get()) == 1;
+  };
+  return std::ranges::all_of(ReadCertificates(authorities), trust);
 }
 
 }  // namespace
@@ -73,7 +56,8 @@ TlsContext NewTlsContext(const TlsIdentity& identity) {
 std::string CertifiedName(const SSL& session) {
   const X509* certificate = SSL_get0_peer_certificate(&session);
   if (certificate == nullptr) return "";
-  const Buffer text(BIO_new(BIO_s_mem()), BIO_free);
+  const std::unique_ptr<BIO, decltype(&BIO_free)> text(BIO_new(BIO_s_mem()),
+                                                       BIO_free);
   X509_NAME_print_ex(text.get(), X509_get_subject_name(certificate), 0,
                      XN_FLAG_RFC2253);
   char* data = nullptr;
