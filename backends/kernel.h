@@ -4,6 +4,7 @@
 #include <any>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -66,7 +67,8 @@ class Operands {
 };
 
 // All that a kernel can reach while it runs. Outputs are not initialized, and
-// overlap no input. A node whose outputs are all known to be empty is not run.
+// overlap no input unless the Kernel allows it. A node whose outputs are all
+// known to be empty is not run.
 class KernelContext : public Operands {
  public:
   using Operands::Operands;
@@ -130,8 +132,14 @@ class Kernel {
   int64_t packed_bytes() const { return packed_bytes_; }
   void set_packed_bytes(int64_t bytes) { packed_bytes_ = bytes; }
 
+  // An input on the host that its one output may lie exactly on, since it
+  // writes each element once, and after reading that of the input.
+  std::optional<int> overwritable_input() const { return overwritable_input_; }
+  void set_overwritable_input(int input) { overwritable_input_ = input; }
+
  private:
   int64_t packed_bytes_ = 0;
+  std::optional<int> overwritable_input_;
 };
 
 }  // namespace assay

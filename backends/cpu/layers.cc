@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "backends/cpu/families.h"
+#include "backends/reference/layer_parameters.h"
 #include "validator/ir/attributes/convolution.h"
 #include "validator/ir/attributes/matrix.h"
 
@@ -18,15 +19,23 @@ bool IsDepthwise(const Weights& weights) {
            weights.width >= kWideWindow);
 }
 
+std::unique_ptr<Kernel> OverResidual(const NodeView& node,
+                                     std::unique_ptr<Kernel> kernel) {
+  if (reference::HasResidual(node))
+    kernel->set_overwritable_input(kLayerResidual);
+  return kernel;
+}
+
 std::unique_ptr<Kernel> CompileForChannels(const NodeView& node,
                                            int64_t channels, Target target) {
   const Weights weights = WeightsOf(node, channels);
   if (IsDepthwise(weights)) {
     return MakeDepthwiseLayer(node, weights, target);
   }
-  if (const std::optional<PatchShape> shape = BestPatchShape(node, weights))
-    return MakeWinogradLayer(node, weights, *shape, target);
-  return MakeGemmLayer(node, weights, target);
+  const std::optional<PatchShape> shape = BestPatchShape(node, weights);
+  return OverResidual(node,
+                      shape ? MakeWinogradLayer(node, weights, *shape, target)
+                            : MakeGemmLayer(node, weights, target));
 }
 
 // The packing depends on the groups, and so on the input's channels. Where only
@@ -79,7 +88,7 @@ absl::Status SupportsConstantMatMul(const NodeView& node) {
 
 std::unique_ptr<Kernel> CompileFullyConnected(const NodeView& node,
                                               Target target) {
-  return MakeGemmLayer(node, WeightsOf(node, 0), target);
+  return OverResidual(node, MakeGemmLayer(node, WeightsOf(node, 0), target));
 }
 
 }  // namespace

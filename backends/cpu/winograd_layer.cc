@@ -28,6 +28,9 @@ constexpr int64_t kPatchesOfLargeFilter = 48;
 // What `tap` adds to `point` along one axis. The points are those of
 // simd/winograd.cc.
 double FilterFactor(PatchShape shape, int point, int tap) {
+  constexpr double kStridedFactors[5][3] = {
+      {1, 0, 0}, {1, 0, 1}, {0, 0, 1}, {0, 1, 0}, {0, 1, 0}};
+  if (shape.stride == 2) return kStridedFactors[point][tap];
   constexpr double kPoints[] = {0, 1, -1, 2, -2};
   constexpr double kScalesOfFour[] = {1, 1. / 2, 1. / 2};
   constexpr double kScalesOfSix[] = {1. / 4, -1. / 6, -1. / 6, 1. / 24,
@@ -267,11 +270,11 @@ class WinogradLayer {
     const int64_t channels = weights_.channels;
     std::array<const float*, kMaxPatchInputs * kMaxPatchInputs> pixels;
     auto pixel = pixels.begin();
-    for (int64_t j = 0, row = corner.y - y.pad; j < shape_.inputs;
+    for (int64_t j = 0, row = corner.y * y.stride - y.pad; j < shape_.inputs;
          ++j, row += y.dilation) {
       const bool has_row = row >= 0 && row < y.input;
-      for (int64_t i = 0, column = corner.x - x.pad; i < shape_.inputs;
-           ++i, column += x.dilation) {
+      for (int64_t i = 0, column = corner.x * x.stride - x.pad;
+           i < shape_.inputs; ++i, column += x.dilation) {
         *pixel++ =
             has_row && column >= 0 && column < x.input
                 ? input.as<const float>() +
@@ -347,7 +350,7 @@ double CostOf(const Weights& weights, int64_t points, double patches,
 
 std::optional<PatchShape> BestPatchShape(const NodeView& node,
                                          const Weights& weights) {
-  constexpr PatchShape kShapes[] = {{4, 2}, {6, 4}, {6, 2}};
+  constexpr PatchShape kShapes[] = {{4, 2}, {6, 4}, {6, 2}, {5, 2, 2}};
   // Less is not worth the memory for the larger weights.
   constexpr double kLeastGain = 1.2;
   // An image of open size is taken to be large.
@@ -355,7 +358,7 @@ std::optional<PatchShape> BestPatchShape(const NodeView& node,
   const std::vector<WindowAxis> axes = PlanarWindowOf(node).axes;
   if (!weights.is_float() || weights.height != weights.width ||
       weights.groups != 1 || weights.outputs < kLine / 2 ||
-      axes[0].stride != 1 || axes[1].stride != 1) {
+      axes[0].stride != axes[1].stride) {
     return std::nullopt;
   }
   const Shape& output = node.output().shape;
@@ -376,7 +379,9 @@ std::optional<PatchShape> BestPatchShape(const NodeView& node,
   for (const PatchShape shape : kShapes) {
     const double cost =
         CostOf(weights, shape.points(), patches_of(shape.outputs), true);
-    if (shape.taps() != weights.height || cost >= least) continue;
+    if (shape.taps() != weights.height || shape.stride != axes[0].stride ||
+        cost >= least)
+      continue;
     best = shape;
     least = cost;
   }

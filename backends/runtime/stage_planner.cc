@@ -182,10 +182,10 @@ class StagePlanner {
     }
     for (const TensorId id : node.outputs) {
       const bool placed_ahead = items > 1 && !single_items_.contains(id);
-      step.outputs.push_back(inferred.data_dependent
-                                 ? ViewOf(subgraph_.tensors[id], {})
-                             : placed_ahead ? View(id)
-                                            : PlaceOutput(id, step.on_device));
+      step.outputs.push_back(
+          inferred.data_dependent ? ViewOf(subgraph_.tensors[id], {})
+          : placed_ahead          ? View(id)
+                         : PlaceOutput(id, step.on_device, Spent(position)));
     }
     if (items > 1) Slice(NodeAt(position), step);
     ListComputed(node.inputs, step.inputs, step);
@@ -246,7 +246,24 @@ class StagePlanner {
     return view;
   }
 
-  TensorView PlaceOutput(TensorId id, bool on_device) {
+  // An input that the node's kernel may write over, and that nothing else
+  // reads from then on. The output then finds its cache lines already there.
+  Home* Spent(int32_t position) {
+    const Node& node = subgraph_.nodes[position];
+    const auto input = schedule_.kernels[position]->overwritable_input();
+    if (!input) return nullptr;
+    const TensorId root = RootOf(node.inputs[*input]);
+    const auto uses = std::ranges::count_if(node.inputs, [&](TensorId id) {
+      return id != kNoTensor && RootOf(id) == root;
+    });
+    const auto home = homes_.find(root);
+    return uses == 1 && home != homes_.end() &&
+                   schedule_.liveness.last_uses[root] == position
+               ? &home->second
+               : nullptr;
+  }
+
+  TensorView PlaceOutput(TensorId id, bool on_device, Home* spent = nullptr) {
     TensorView view = View(id);
     const int64_t sharers = single_items_.contains(id) ? view.dims[0] : 1;
     Home& home = homes_[id] = {.bytes = static_cast<int64_t>(view.byte_size()) /
@@ -255,7 +272,7 @@ class StagePlanner {
       home.device_offset = device_arena_.Allocate(home.bytes);
       view.device_offset = *home.device_offset;
     } else {
-      AllocateOnHost(id, home);
+      AllocateOnHost(id, home, spent);
     }
     return view;
   }
@@ -270,9 +287,13 @@ class StagePlanner {
     arena.Free(step.scratch_offset, bytes);
   }
 
-  void AllocateOnHost(TensorId root, Home& home) {
-    if (!OutlivesStage(root) && !kSeparateTensors)
-      home.host_offset = host_arena_.Allocate(home.bytes);
+  void AllocateOnHost(TensorId root, Home& home, Home* spent = nullptr) {
+    if (!OutlivesStage(root) && !kSeparateTensors) {
+      if (spent != nullptr && spent->bytes == home.bytes)
+        std::swap(home.host_offset, spent->host_offset);
+      if (!home.host_offset)
+        home.host_offset = host_arena_.Allocate(home.bytes);
+    }
     stage_.slots.push_back({root, home.bytes, home.host_offset});
     home.on_host = true;
   }

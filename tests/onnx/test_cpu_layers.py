@@ -71,6 +71,25 @@ def test_convolution_with_epilogue(seed, tmp_path):
     check(graph.model(), arrays, tmp_path)
 
 
+@pytest.mark.parametrize("shape", [(1, 3, 9, 8), (2, 70, 13, 14), (3, 40, 31, 32)], ids=str)
+@pytest.mark.parametrize("taps", [1, 3])
+@pytest.mark.parametrize("residual", ["spent", "the input too", "read later"])
+def test_layers_that_may_write_over_their_residual(residual, taps, shape, tmp_path):
+    random = np.random.default_rng(0)
+    graph = Graph()
+
+    def convolved(x):
+        weights = reals(random, shape[1], shape[1], taps, taps) / taps / np.float32(shape[1] ** 0.5)
+        return graph.node("Conv", x, graph.constant(weights), pads=[taps // 2] * 4)
+
+    x = first = convolved(graph.input(np.float32, shape))
+    for function in "Relu", "Tanh", "Relu":
+        source = x if residual == "the input too" else graph.node("Relu", convolved(x))
+        x = graph.node(function, graph.node("Add", convolved(source), x))
+    graph.output(graph.node("Mul", x, first) if residual == "read later" else convolved(x))
+    check(graph.model(), [reals(random, *shape)], tmp_path)
+
+
 @pytest.mark.parametrize("seed", SEEDS)
 def test_transposed_convolution(seed, tmp_path):
     random = np.random.default_rng(seed)

@@ -27,6 +27,12 @@ HWY_INLINE Line<4> ToPoints(const Line<4>& x) {
   return {x[0] - x[2], x[1] + x[2], x[2] - x[1], x[3] - x[1]};
 }
 
+// With a stride of 2, even inputs meet two taps, and give the points 0, 1 and
+// infinity. Odd ones meet only the middle tap, and stay as they are.
+HWY_INLINE Line<5> ToPoints(const Line<5>& x) {
+  return {x[0] - x[2], x[2], x[4] - x[2], x[1], x[3]};
+}
+
 // The points are 0, 1, -1, 2, -2 and infinity.
 HWY_INLINE Line<6> ToPoints(const Line<6>& x) {
   const FloatVector even1 = Scaled(-4, x[2], x[4]);
@@ -44,6 +50,11 @@ HWY_INLINE Line<6> ToPoints(const Line<6>& x) {
 template <int kOutputs>
 HWY_INLINE Line<2> FromPoints(const Line<4>& p) {
   return {p[0] + p[1] + p[2], p[1] - p[2] + p[3]};
+}
+
+template <int kOutputs>
+HWY_INLINE Line<2> FromPoints(const Line<5>& p) {
+  return {p[0] + p[1] + p[3], p[1] + p[2] + p[4]};
 }
 
 template <int kOutputs>
@@ -95,7 +106,8 @@ template <int kInputs, int kOutputs>
 void TransformOutputs(const float* points, int64_t stride,
                       const OutputPatch patch) {
   const Floats d;
-  ForEachVector(patch.channels, [&](auto access, int64_t c) ASSAY_INLINED {
+  // The output may lie on the residual.
+  ForEachVectorOnce(patch.channels, [&](auto access, int64_t c) ASSAY_INLINED {
     Line<kOutputs> columns[kInputs];
     ASSAY_UNROLLED
     for (int x = 0; x < kInputs; ++x) {
@@ -125,12 +137,15 @@ void TransformInput(PatchShape shape, const float* const* inputs,
                     int64_t channels, float* points, int64_t stride) {
   if (shape.inputs == 4)
     return TransformInputs<4>(inputs, channels, points, stride);
+  if (shape.inputs == 5)
+    return TransformInputs<5>(inputs, channels, points, stride);
   TransformInputs<6>(inputs, channels, points, stride);
 }
 
 void TransformOutput(PatchShape shape, const float* points, int64_t stride,
                      const OutputPatch& patch) {
   if (shape.inputs == 4) return TransformOutputs<4, 2>(points, stride, patch);
+  if (shape.inputs == 5) return TransformOutputs<5, 2>(points, stride, patch);
   if (shape.outputs == 2) return TransformOutputs<6, 2>(points, stride, patch);
   TransformOutputs<6, 4>(points, stride, patch);
 }

@@ -12,12 +12,13 @@ namespace assay::cpu {
 // with one product for each input, and each pair of channels. A transformed
 // patch has as many points as it has inputs, each with all of its channels.
 struct PatchShape {
-  int taps() const { return inputs - outputs + 1; }
+  int taps() const { return inputs - (outputs - 1) * stride; }
   int points() const { return inputs * inputs; }
 
-  // Along each axis: 6 and 4, 6 and 2, or 4 and 2.
+  // Along each axis: 6 and 4, 6 and 2, or 4 and 2. With a stride of 2, 5 and 2.
   int inputs;
   int outputs;
+  int stride = 1;
 };
 
 inline constexpr int kMaxPatchInputs = 6;

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <list>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -71,8 +72,9 @@ class MovedContext final : public KernelContext {
 
 class GuardedRun final : public BoundKernel {
  public:
-  explicit GuardedRun(std::unique_ptr<BoundKernel> kernel)
-      : kernel_(std::move(kernel)) {}
+  GuardedRun(std::unique_ptr<BoundKernel> kernel,
+             std::optional<int> overwritable_input)
+      : kernel_(std::move(kernel)), overwritable_input_(overwritable_input) {}
 
   size_t scratch_bytes() const override { return kernel_->scratch_bytes(); }
   absl::Status Run(KernelContext& context) override {
@@ -97,6 +99,8 @@ class GuardedRun final : public BoundKernel {
     std::vector<TensorView> outputs;
     std::ranges::transform(context.outputs(), std::back_inserter(outputs),
                            moved);
+    if (at_end && overwritable_input_)
+      outputs[0].data = inputs[*overwritable_input_].data;
     MovedContext guarded(context, inputs, outputs);
     RETURN_IF_ERROR(kernel_->Run(guarded));
     for (int i = 0; i < context.output_count(); ++i)
@@ -106,6 +110,7 @@ class GuardedRun final : public BoundKernel {
   }
 
   std::unique_ptr<BoundKernel> kernel_;
+  std::optional<int> overwritable_input_;
 };
 
 class GuardedKernel final : public Kernel {
@@ -116,7 +121,8 @@ class GuardedKernel final : public Kernel {
   absl::StatusOr<std::unique_ptr<BoundKernel>> Bind(
       const Operands& operands) const override {
     ASSIGN_OR_RETURN(auto bound, kernel_->Bind(operands));
-    return std::make_unique<GuardedRun>(std::move(bound));
+    return std::make_unique<GuardedRun>(std::move(bound),
+                                        kernel_->overwritable_input());
   }
 
  private:

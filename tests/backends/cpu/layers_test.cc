@@ -228,6 +228,45 @@ TEST_P(LayersTest, Winograd) {
   CheckConvolution(Form::kFloat, {.input = {1, 6, 150, 16}, .outputs = 16});
 }
 
+TEST_P(LayersTest, WinogradWithStride) {
+  // Whole patches and cut ones; padding on both sides, on one, and on none.
+  for (const Extents& input : {Extents{2, 11, 12, 131}, {1, 7, 50, 259}}) {
+    CheckConvolution(
+        Form::kFloat,
+        {.input = input, .outputs = 144, .stride_h = 2, .stride_w = 2});
+  }
+  CheckConvolution(Form::kFloat, {.input = {1, 13, 14, 128},
+                                  .outputs = 133,
+                                  .stride_h = 2,
+                                  .stride_w = 2,
+                                  .valid = true});
+  CheckConvolution(Form::kFloat, {.input = {1, 16, 24, 130},
+                                  .outputs = 136,
+                                  .stride_h = 2,
+                                  .stride_w = 2,
+                                  .dilation_h = 2,
+                                  .dilation_w = 3});
+}
+
+TEST_P(LayersTest, Residual) {
+  for (int i = 0; i < 16; ++i) {
+    const std::string image =
+        StrFormat("%d,%d,%d", Between(1, 2), Between(8, 17), Between(8, 17));
+    const int outputs = Channels();
+    const int taps = i % 2 == 0 ? 1 : 3;
+    Check("float32", StrFormat(R"(input x float32[%s,40]
+                       input residual float32[%s,%d]
+                       const w float32[%d,%d,%d,40] = random
+                       const b float32[%d] = random
+                       conv float32 = CONV_2D(x, w, b) Conv2d{stride_h: 1, stride_w: 1}
+                       sum float32 = ADD(conv, residual)
+                       y float32 = %s(sum)
+                       output y)",
+                               image, image, outputs, outputs, taps, taps,
+                               outputs, OneOf({"RELU", "GELU"})));
+  }
+}
+
 TEST_P(LayersTest, ImagesOfManyTiles) {
   for (const Form form :
        {Form::kFloat, Form::kPerChannel, Form::kHybridPerChannel}) {
