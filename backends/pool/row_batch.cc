@@ -120,8 +120,14 @@ void JoiningAdvisor::Record(bool was_joined, std::chrono::nanoseconds time,
       static_cast<double>(time.count()) / static_cast<double>(input_bytes);
   const std::scoped_lock lock(mutex_);
   Cost& cost = was_joined ? joined_ : alone_;
-  cost.per_byte =
-      cost.samples == 0 ? per_byte : std::min(per_byte, kRise * cost.per_byte);
+  if (cost.samples == 0 || per_byte <= cost.per_byte) {
+    cost.per_byte = per_byte;
+  } else {
+    // A busy machine slows both ways, and not only the one in use.
+    const double rise = std::min(per_byte / cost.per_byte, kRise);
+    alone_.per_byte *= rise;
+    joined_.per_byte *= rise;
+  }
   if (cost.samples < INT32_MAX) ++cost.samples;
 }
 

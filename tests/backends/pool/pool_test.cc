@@ -257,14 +257,15 @@ TEST(JoiningAdvisorTest, JoinsOnlyWhereItIsFaster) {
   for (const int joined_nanos : {50, 95}) {
     JoiningAdvisor advisor;
     int joins = 0;
-    for (int i = 0; i < 100; ++i) {
+    for (int i = 0; i < 1000; ++i) {
       const bool is_joined = advisor.ShouldJoin();
-      advisor.Record(is_joined,
-                     std::chrono::nanoseconds(is_joined ? joined_nanos : 100),
-                     1);
+      // That the machine becomes busy changes nothing.
+      const int slowdown = i < 100 ? 1 : 2;
+      const std::chrono::nanoseconds time(is_joined ? joined_nanos : 100);
+      advisor.Record(is_joined, slowdown * time, 1);
       joins += is_joined ? 1 : 0;
     }
-    EXPECT_EQ(joins, joined_nanos == 50 ? 94 : 6);
+    EXPECT_EQ(joins, joined_nanos == 50 ? 994 : 6);
   }
 }
 
