@@ -3,10 +3,13 @@
 import json
 import math
 import multiprocessing
+import os
 import statistics
 import subprocess
 import tempfile
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -20,7 +23,7 @@ from scripts.benchmark.peers import PEERS, added_memory
 MOST_RUNS = 5000
 LEAST_RUNS = 3
 # A peer's threads spin for a while after a run, on cores that Assay is about to use.
-SETTLING_SECONDS = 0.2
+SETTLING_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -39,12 +42,10 @@ class Result:
     threads: int
     micros: float
     peer_micros: float
+    # The peer's time over Assay's.
+    speedup: float
     macs: int
     difference: str
-
-    @property
-    def speedup(self) -> float:
-        return self.peer_micros / self.micros
 
 
 class Assay:
@@ -59,12 +60,30 @@ class Assay:
         self._call("run", f"--output-dir={self._folder}")
         return load_numbered(self._folder, "output")
 
-    def bench(self, runs: int, cpu_time: bool = False) -> Any:
-        return json.loads(self._call("bench", f"--runs={runs}", *["--cpu-time"] * cpu_time))
+    def peak_memory(self) -> int:
+        return int(json.loads(self._call("bench", "--runs=1"))["peakMemoryBytes"])
+
+    @contextmanager
+    def turns(self, runs: int, cpu_time: bool) -> Iterator[Callable[[], Any]]:
+        """Keeps the model loaded, and gives a function that times `runs` more runs."""
+        line = self._line("bench", "--turns", f"--runs={runs}", *["--cpu-time"] * cpu_time)
+        with subprocess.Popen(line, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+            requests, answers = process.stdin, process.stdout
+            assert requests and answers
+
+            def take_turn() -> Any:
+                requests.write(b"\n")
+                requests.flush()
+                return json.loads(answers.readline())
+
+            answers.readline()
+            yield take_turn
+
+    def _line(self, command: str, *options: str) -> list[str]:
+        return [str(self._program), command, *self._arguments, *options, "--format=json"]
 
     def _call(self, command: str, *options: str) -> str:
-        line = [str(self._program), command, *self._arguments, *options, "--format=json"]
-        result = subprocess.run(line, capture_output=True, text=True)
+        result = subprocess.run(self._line(command, *options), capture_output=True, text=True)
         if result.returncode != 0:
             raise RuntimeError(result.stderr.strip() or result.stdout.strip())
         return result.stdout
@@ -88,31 +107,51 @@ def describe_difference(ours: list[Array], theirs: list[Array]) -> str:
     return ", ".join(parts)
 
 
+def speedup(ours: list[float], theirs: list[float], least: bool) -> float:
+    """A slow spell of the machine hits both turns of a round, and leaves their ratio alone."""
+    if least:
+        return min(theirs) / min(ours)
+    return statistics.median(peer / own for own, peer in zip(ours, theirs, strict=True))
+
+
+@contextmanager
+def one_core() -> Iterator[None]:
+    """For this thread and what it starts, since the cores of a shared machine differ in speed."""
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(allowed)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, allowed)
+
+
 def measure(case: Case, batch: int, threads: int, method: Method) -> Result:
     cpu_time = method.least and threads == 1
     summarize, field = (min, "minMicros") if method.least else (statistics.median, "medianMicros")
     peer = PEERS[case.format](case.model, case.inputs(batch), threads)
     ours, theirs = [], []
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, one_core() if threads == 1 else nullcontext():
         assay = Assay(method.assay, case, batch, threads, Path(folder))
         difference = describe_difference(assay.outputs(), peer.outputs())
         runs = math.ceil(method.seconds * 1e6 / peer.gross_micros(1, cpu_time)[0])
         runs = min(max(runs, LEAST_RUNS), MOST_RUNS)
-        for _ in range(method.rounds):
-            theirs.append(summarize(peer.micros(runs, cpu_time)))
-            time.sleep(SETTLING_SECONDS if threads > 1 else 0)
-            benchmark = assay.bench(runs, cpu_time)
-            ours.append(float(benchmark[field]))
+        with assay.turns(runs, cpu_time) as take_turn:
+            for _ in range(method.rounds):
+                theirs.append(summarize(peer.micros(runs, cpu_time)))
+                time.sleep(SETTLING_SECONDS if threads > 1 else 0)
+                benchmark = take_turn()
+                ours.append(float(benchmark[field]))
     macs = sum(int(work["macs"]) for work in benchmark.get("placement", []))
-    return Result(case, batch, threads, summarize(ours), summarize(theirs), macs, difference)
+    ratio = speedup(ours, theirs, method.least)
+    return Result(case, batch, threads, summarize(ours), summarize(theirs), ratio, macs, difference)
 
 
 def peak_memory(case: Case, method: Method) -> tuple[int, int]:
     """In bytes: Assay's whole process, and what the peer adds to one that has imported it."""
     with tempfile.TemporaryDirectory() as folder:
-        ours = Assay(method.assay, case, 1, 1, Path(folder)).bench(1)["peakMemoryBytes"]
+        ours = Assay(method.assay, case, 1, 1, Path(folder)).peak_memory()
     with multiprocessing.get_context("spawn").Pool(1) as pool:
-        return int(ours), pool.apply(added_memory, (PEERS[case.format], case.model, case.inputs()))
+        return ours, pool.apply(added_memory, (PEERS[case.format], case.model, case.inputs()))
 
 
 def fma_peak() -> float:

@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 
+from scripts.benchmark.measure import speedup
 from tests.client.models import STRIPES, VERTICAL
 from tests.support.assay_cli import ASSAY, ROOT
 from tests.support.onnx_builder import Open, single_node
@@ -15,6 +16,12 @@ def write_case(folder, name, content, array):
     folder.mkdir()
     (folder / name).write_bytes(content)
     np.save(folder / "input_0.npy", array)
+
+
+def test_a_slow_spell_leaves_the_ratio_alone():
+    # The machine halves its speed between the two turns of the third round.
+    ours, theirs = [10, 10, 20, 20, 20], [15, 15, 15, 30, 30]
+    assert speedup(ours, theirs, least=False) == 1.5
 
 
 def test_compares_each_format_with_its_peer(tmp_path):

@@ -95,6 +95,12 @@ def test_bench(flags, threads):
     assert sum(work["operations"] for work in times["placement"]) == 4
 
 
+@pytest.mark.parametrize(("flags", "measurements"), [(["--turns"], 3), ([], 1)])
+def test_bench_takes_a_turn_for_each_line(flags, measurements):
+    result = assay("bench", STRIPES, "--runs", 2, "--format", "json", *flags, stdin="\n\n")
+    assert [json.loads(line)["runs"] for line in result.stdout.splitlines()] == [2] * measurements
+
+
 def test_bench_profiles_each_operator():
     line = "bench", STRIPES, "--backend", "reference", "--runs", 2, "--profile", "--cpu-time"
     times = json.loads(assay(*line, "--format", "json").stdout)

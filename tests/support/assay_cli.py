@@ -22,10 +22,12 @@ def environment(opencl, extra):
     return os.environ | dict(extra) | ({} if opencl else {"OCL_ICD_VENDORS": "/nonexistent"})
 
 
-def assay(*words, opencl=False, env=(), timeout=300):
+def assay(*words, opencl=False, env=(), timeout=300, stdin=None):
     env = environment(opencl, env)
     command = [ASSAY, *map(str, words)]
-    return subprocess.run(command, capture_output=True, text=True, env=env, timeout=timeout)
+    return subprocess.run(
+        command, input=stdin, capture_output=True, text=True, env=env, timeout=timeout
+    )
 
 
 def _content(model):

@@ -2,7 +2,8 @@
 #include <chrono>
 #include <cmath>
 #include <cstdint>
-#include <fstream>
+#include <cstdio>
+#include <iostream>
 #include <map>
 #include <span>
 #include <string>
@@ -171,15 +172,19 @@ Outcome BenchCommand(const BenchFlags& flags, const CommonFlags& common) {
   ASSIGN_OR_RETURN(LocalRun run, LocalRun::Prepare(std::move(model), request,
                                                    common.limits, threads));
   const Stopwatch stopwatch = flags.cpu_time ? ThreadCpuTime : ElapsedTime;
-  ASSIGN_OR_RETURN(v1::Benchmark benchmark,
-                   Measure(run, flags.runs, stopwatch));
-  if (flags.profile) RETURN_IF_ERROR(AddOperators(run, stopwatch, benchmark));
-  benchmark.set_threads(threads);
-  if (common.format == Format::kJson) {
-    PrintJson(benchmark);
-  } else {
-    PrintBenchmark(benchmark);
-  }
+  std::string line;
+  do {
+    ASSIGN_OR_RETURN(v1::Benchmark benchmark,
+                     Measure(run, flags.runs, stopwatch));
+    if (flags.profile) RETURN_IF_ERROR(AddOperators(run, stopwatch, benchmark));
+    benchmark.set_threads(threads);
+    if (common.format == Format::kJson) {
+      PrintJson(benchmark);
+    } else {
+      PrintBenchmark(benchmark);
+    }
+    std::fflush(stdout);
+  } while (flags.turns && std::getline(std::cin, line));
   return ExitStatus::kSuccess;
 }
 

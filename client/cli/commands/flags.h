@@ -52,6 +52,7 @@ struct BenchFlags {
   int runs = 50;
   bool profile = false;
   bool cpu_time = false;
+  bool turns = false;
 };
 
 struct BatchFlags {

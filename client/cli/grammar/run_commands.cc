@@ -112,6 +112,8 @@ void AddBench(Grammar& grammar) {
                    "Also time each operator, in as many more runs");
   command.add_flag("--cpu-time", flags.cpu_time,
                    "Count only the time that the calling thread has a core");
+  command.add_flag("--turns", flags.turns,
+                   "Measure again for each line of standard input");
   AddFloat16(command);
   grammar.AddFormat(command);
   grammar.AddLimits(command);
