@@ -14,7 +14,8 @@ namespace assay {
 class DeviceBuffer;
 
 // Computed tensors and scratch memory start on this boundary. Constants are
-// aligned only for their element type.
+// aligned only for their element type, as are the slices of tensors that the
+// cpu backend's kernels may get.
 inline constexpr size_t kTensorAlignment = 64;
 
 // A dense, row-major tensor as a kernel sees it. See DataType for the elements.

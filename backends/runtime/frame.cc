@@ -185,9 +185,8 @@ absl::StatusOr<Stage*> Frame::AddStage(int32_t begin) {
                               {.settling_bytes = room.settled_bytes,
                                .isolates_values = cache.is_crowded()},
                               state_));
-  ASSIGN_OR_RETURN(Stage stage,
-                   PlanStage(program, index_, begin, tensors_,
-                             std::move(shapes), state_.queue() != nullptr));
+  ASSIGN_OR_RETURN(Stage stage, PlanStage(program, index_, begin, tensors_,
+                                          std::move(shapes), state_));
   for (const SettledTensor& settled : stage.settled)
     tensors_.settled[settled.root] = true;
   return cache.Add(std::move(stage), is_called_, room);
@@ -256,6 +255,10 @@ absl::Status Frame::RunStep(Step& step, int64_t item) {
 
 absl::Status Frame::Transfer(const Step& step) {
   const std::span<std::byte> host(tensors_.data[step.root], step.bytes);
+  if (step.action == Step::Action::kMoveToStart) {
+    std::copy_n(host.data() + step.moved_from, host.size(), host.data());
+    return absl::OkStatus();
+  }
   return step.action == Step::Action::kUpload
              ? state_.queue()->Upload(host, *device_arena_, step.device_offset)
              : state_.queue()->Download(*device_arena_, step.device_offset,
@@ -268,7 +271,9 @@ absl::Status Frame::TimeKernel(Step& step, int64_t item) {
       {index_, step.node},
       {.origin = subgraph_.nodes[step.node].origin,
        .backend = step.backend,
-       .dims = step.outputs.empty() ? Extents() : step.outputs[0].dims,
+       .dims = step.band != nullptr   ? step.band->whole_dims
+               : step.outputs.empty() ? Extents()
+                                      : step.outputs[0].dims,
        .macs = step.macs},
       [&] {
         RETURN_IF_ERROR(RunKernel(step, item));
@@ -279,7 +284,8 @@ absl::Status Frame::TimeKernel(Step& step, int64_t item) {
 absl::Status Frame::RunKernel(Step& step, int64_t item) {
   RETURN_IF_ERROR(state_.CheckRunning());
   if (step.kernel == nullptr) return absl::OkStatus();
-  const Node& node = subgraph_.nodes[step.node];
+  const Node& node =
+      step.band != nullptr ? step.band->node : subgraph_.nodes[step.node];
   if (step.on_device) {
     for (const auto& [view, root] : step.computed)
       view->device_buffer = device_arena_.get();
@@ -288,8 +294,8 @@ absl::Status Frame::RunKernel(Step& step, int64_t item) {
   } else {
     for (const auto& [view, root] : step.computed)
       view->data = tensors_.data[root];
-    for (TensorView* slice : step.slices)
-      slice->data += item * slice->byte_size();
+    for (const Step::Slice& slice : step.slices)
+      slice.view->data += slice.first_byte + item * slice.item_stride;
     step.scratch.data = arena_.data() + step.scratch_offset;
   }
   StepContext context(

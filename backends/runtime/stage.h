@@ -81,13 +81,26 @@ bool AreEmpty(std::span<const TensorView> tensors);
 
 // One thing to do, in order.
 struct Step {
-  enum class Action : uint8_t { kRun, kUpload, kDownload };
+  enum class Action : uint8_t { kRun, kUpload, kDownload, kMoveToStart };
+  // A view of part of a tensor, and where in it that lies.
+  struct Slice {
+    TensorView* view;
+    int64_t first_byte;
+    int64_t item_stride;
+  };
+  // Of a step that computes some rows of a node's output.
+  struct Band {
+    // With the padding that those rows have.
+    Node node;
+    Extents whole_dims;
+  };
 
   Action action = Action::kRun;
-  // Of a transfer.
+  // Of a transfer, or of a move within a root on the host.
   TensorId root = kNoTensor;
   int64_t bytes = 0;
   int64_t device_offset = 0;
+  int64_t moved_from = 0;
 
   // Of a run. Addresses in the views are filled in each time.
   int32_t node = -1;
@@ -108,8 +121,8 @@ struct Step {
   // So many steps from this one on run for each of `items` in turn.
   int32_t chain = 1;
   int64_t items = 1;
-  // The views that then move through a whole batch, one item long.
-  std::vector<TensorView*> slices;
+  std::vector<Slice> slices;
+  std::unique_ptr<const Band> band;
 };
 
 // Host memory for a root that a stage computes.
@@ -142,7 +155,7 @@ struct Stage {
 // between its kernels, and are on the host between stages.
 absl::StatusOr<Stage> PlanStage(const Program& program, int32_t subgraph,
                                 int32_t begin, const TensorTable& tensors,
-                                StageShapes shapes, bool has_device);
+                                StageShapes shapes, RequestState& state);
 
 }  // namespace assay
 

@@ -7,8 +7,9 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "backends/runtime/arena_planner.h"
-#include "backends/runtime/batch_slicing.h"
+#include "backends/runtime/chain_finder.h"
 #include "backends/runtime/constants.h"
+#include "backends/runtime/slicing.h"
 #include "backends/runtime/stage.h"
 
 namespace assay {
@@ -24,29 +25,34 @@ constexpr bool kSeparateTensors = false;
 
 class StagePlanner {
  public:
-  StagePlanner(const Program& program, int32_t index,
-               const TensorTable& tensors, bool has_device)
+  StagePlanner(const Program& program, int32_t index, int32_t begin,
+               const TensorTable& tensors, StageShapes shapes,
+               RequestState& state)
       : program_(program),
         index_(index),
         subgraph_(program.graph().subgraphs[index]),
         schedule_(program.schedule(index)),
         tensors_(tensors),
-        has_device_(has_device) {}
+        has_device_(state.queue() != nullptr),
+        begin_(begin),
+        shapes_(std::move(shapes)),
+        chains_(
+            program, index, begin, shapes_.nodes,
+            [this](TensorId id) { return View(id); }, state.threads().size()) {}
 
-  absl::StatusOr<Stage> Run(int32_t begin, StageShapes shapes) && {
-    stage_.guards = std::move(shapes.guards);
-    stage_.end = begin + static_cast<int32_t>(shapes.nodes.size());
-    for (int32_t i = begin, length = 0; i < stage_.end; i += length) {
-      const auto rest = std::span(shapes.nodes).subspan(i - begin);
-      length = ChainLength(i, rest);
-      RETURN_IF_ERROR(length > 1 ? AddChain(i, rest.first(length))
-                                 : AddNode(i, rest[0]));
-      for (int32_t position = i; position < i + length; ++position)
-        ReleaseOperands(position);
+  absl::StatusOr<Stage> Run() && {
+    stage_.guards = std::move(shapes_.guards);
+    stage_.end = begin_ + static_cast<int32_t>(shapes_.nodes.size());
+    RecordDims();
+    for (int32_t first = begin_, end = 0; first < stage_.end; first = end) {
+      const std::optional<int32_t> chain_end = chains_.ItemChainEnd(first);
+      ASSIGN_OR_RETURN(end, chain_end ? AddItemChain(first, *chain_end)
+                                      : AddNodes(first, stage_.end, 1));
+      for (int32_t i = first; i < end; ++i) ReleaseOperands(i);
     }
     // Whatever is left outlives the stage.
     for (auto& [root, home] : homes_) BringToHost(root, home);
-    for (SettledTensor& settled : shapes.settled) {
+    for (SettledTensor& settled : shapes_.settled) {
       if (read_.contains(settled.root) || OutlivesStage(settled.root))
         stage_.settled.push_back(std::move(settled));
     }
@@ -79,94 +85,141 @@ class StagePlanner {
     return {program_.graph(), subgraph_, subgraph_.nodes[position]};
   }
 
-  // How many nodes from `first` on should run item by item, or 1.
-  int32_t ChainLength(int32_t first, std::span<const InferredNode> nodes) {
-    if (program_.preferred_backend().kind() != BackendKind::kCpu) return 1;
-    absl::flat_hash_set<TensorId> results;
-    for (const InferredNode& inferred : nodes) {
-      const auto position = first + static_cast<int32_t>(results.size());
-      if (!JoinsChain(position, inferred, results) ||
-          inferred.outputs[0][0] != nodes[0].outputs[0][0])
-        break;
-      results.insert(subgraph_.nodes[position].outputs[0]);
-    }
-    return std::max(static_cast<int32_t>(results.size()), 1);
+  const InferredNode& InferredAt(int32_t position) const {
+    return shapes_.nodes[position - begin_];
+  }
+  TensorId OutputAt(int32_t position) const {
+    return subgraph_.nodes[position].outputs[0];
   }
 
-  // The chain's `results` exist only one item at a time.
-  bool JoinsChain(int32_t position, const InferredNode& inferred,
-                  const absl::flat_hash_set<TensorId>& results) {
-    if (schedule_.assignments[position].backend == nullptr ||
-        inferred.settled || inferred.data_dependent ||
-        inferred.outputs.size() != 1)
-      return false;
-    const Node& node = subgraph_.nodes[position];
-    dims_[node.outputs[0]] = inferred.outputs[0];
-    const TensorView output = View(node.outputs[0]);
-    std::vector<TensorView> inputs;
-    for (const TensorId id : node.inputs)
-      inputs.push_back(id == kNoTensor ? TensorView() : View(id));
-    if (!SuitsSlicing(NodeAt(position), inputs, output)) return false;
-    for (int i = 0; i < std::ssize(inputs); ++i) {
-      if (results.contains(node.inputs[i]) &&
-          !IsSliced(NodeAt(position), i, inputs[i], output))
-        return false;
+  void RecordDims() {
+    for (int32_t position = begin_; position < stage_.end; ++position) {
+      const std::vector<Extents>& dims = InferredAt(position).outputs;
+      for (size_t i = 0; i < dims.size(); ++i) {
+        const TensorId id = subgraph_.nodes[position].outputs[i];
+        dims_[id] = dims[i];
+        if (OutlivesStage(id)) stage_.result_dims.emplace_back(id, dims[i]);
+      }
     }
-    return true;
   }
 
   // Only the tensors that stay inside the chain shrink to one item. The others
-  // are in use from its first step to its last.
-  absl::Status AddChain(int32_t first, std::span<const InferredNode> nodes) {
-    const auto end = first + static_cast<int32_t>(nodes.size());
-    const int64_t items = nodes[0].outputs[0][0];
+  // are in use from its first step to its last. Returns `end`.
+  absl::StatusOr<int32_t> AddItemChain(int32_t first, int32_t end) {
+    const int64_t items = InferredAt(first).outputs[0][kItemAxis];
     for (int32_t i = first; i < end; ++i) {
-      const TensorId output = subgraph_.nodes[i].outputs[0];
-      if (schedule_.liveness.last_uses[output] < end) {
-        single_items_.insert(output);
+      if (schedule_.assignments[i].backend == nullptr) continue;
+      if (schedule_.liveness.last_uses[OutputAt(i)] < end) {
+        single_items_.insert(OutputAt(i));
       } else {
-        PlaceOutput(output, /*on_device=*/false);
+        PlaceOutput(OutputAt(i), /*on_device=*/false);
       }
     }
-    for (int32_t i = first; i < end; ++i) {
-      RETURN_IF_ERROR(AddNode(i, nodes[i - first], items));
-      ReleaseOperands(i, /*only_single_items=*/true);
+    const size_t head = stage_.steps.size();
+    for (int32_t i = first; i < end;) {
+      ASSIGN_OR_RETURN(const int32_t next, AddNodes(i, end, items));
+      for (; i < next; ++i) ReleaseOperands(i, /*only_single_items=*/true);
     }
-    Step& head = stage_.steps.end()[first - end];
-    head.chain = end - first;
-    head.items = items;
+    stage_.steps[head].chain = static_cast<int32_t>(stage_.steps.size() - head);
+    stage_.steps[head].items = items;
+    return end;
+  }
+
+  // The node at `first` or a chain of bands from there, for each of `items`.
+  // Returns the position after it, which is `end` at most.
+  absl::StatusOr<int32_t> AddNodes(int32_t first, int32_t end, int64_t items) {
+    const InferredNode& inferred = InferredAt(first);
+    if (schedule_.assignments[first].backend == nullptr || inferred.settled)
+      return first + 1;
+    const bool is_one_item = items > 1 || inferred.outputs.empty() ||
+                             inferred.outputs[0].empty() ||
+                             inferred.outputs[0][kItemAxis] == 1;
+    if (const auto chain =
+            is_one_item ? chains_.TakeBandChain(first, end) : std::nullopt) {
+      RETURN_IF_ERROR(AddBands(*chain, items));
+      return chain->positions.back() + 1;
+    }
+    Step step = PlaceOperands(first, Spent(first));
+    if (items > 1) step = SliceOf(step, items, std::nullopt);
+    RETURN_IF_ERROR(AddStep(std::move(step)));
+    return first + 1;
+  }
+
+  absl::Status AddBands(const BandChain& chain, int64_t items) {
+    std::vector<Step> wholes;
+    for (size_t i = 0; i < chain.nodes.size(); ++i) {
+      if (chain.nodes[i].stays_inside) {
+        const TensorId output = OutputAt(chain.positions[i]);
+        AllocateOnHost(output,
+                       homes_[output] = {.bytes = chain.schedule.held_rows[i] *
+                                                  chain.nodes[i].row_bytes});
+      }
+      wholes.push_back(PlaceOperands(chain.positions[i], /*spent=*/nullptr));
+    }
+    for (const Band& band : chain.schedule.bands) {
+      const TensorId output = OutputAt(chain.positions[band.node]);
+      const int64_t row_bytes = chain.nodes[band.node].row_bytes;
+      const int64_t dropped =
+          band.kept.begin - std::exchange(first_rows_[output], band.kept.begin);
+      if (dropped > 0 && band.kept.size() > 0) {
+        stage_.steps.push_back({.action = Step::Action::kMoveToStart,
+                                .root = output,
+                                .bytes = band.kept.size() * row_bytes,
+                                .moved_from = dropped * row_bytes});
+      }
+      RETURN_IF_ERROR(AddStep(SliceOf(wholes[band.node], items, band.rows)));
+    }
     return absl::OkStatus();
   }
 
-  // Narrows a step's views of the whole batch to one item.
-  void Slice(const NodeView& node, Step& step) const {
-    const auto slice = [&](TensorId id, TensorView& view) {
-      view.dims[0] = 1;
-      if (!single_items_.contains(id)) step.slices.push_back(&view);
+  // What a step does for one of `items`, or for a `band` of one.
+  Step SliceOf(const Step& whole, int64_t items, std::optional<Rows> band) {
+    const NodeView node = NodeAt(whole.node);
+    const Slicing slicing(node, whole.inputs, whole.outputs[0]);
+    Step step = {.node = whole.node,
+                 .macs = whole.macs / items,
+                 .operations = whole.operations,
+                 .backend = whole.backend,
+                 .inputs = whole.inputs,
+                 .outputs = whole.outputs};
+    const auto cut = [&](TensorId id, TensorView& view, bool into_items,
+                         std::optional<Rows> rows) {
+      if (!into_items && !rows) return;
+      Step::Slice& slice = step.slices.emplace_back(&view, 0, 0);
+      if (into_items && !single_items_.contains(RootOf(id)))
+        slice.item_stride = SliceBytes(view, kItemAxis);
+      view.dims[kItemAxis] = 1;
+      if (!rows) return;
+      slice.first_byte =
+          (rows->begin - first_rows_[RootOf(id)]) * SliceBytes(view, kRowAxis);
+      view.dims[kRowAxis] = rows->size();
     };
     for (int i = 0; i < node.input_count(); ++i) {
-      if (IsSliced(node, i, step.inputs[i], step.outputs[0]))
-        slice(node.node().inputs[i], step.inputs[i]);
+      cut(node.node().inputs[i], step.inputs[i],
+          items > 1 && slicing.Cuts(i, kItemAxis),
+          band && slicing.Cuts(i, kRowAxis)
+              ? std::optional(slicing.WindowOver(i).ReadBy(*band))
+              : std::nullopt);
     }
-    slice(node.node().outputs[0], step.outputs[0]);
+    cut(OutputAt(whole.node), step.outputs[0], items > 1, band);
+    if (band) {
+      const Extents& dims = whole.outputs[0].dims;
+      step.macs = step.macs / dims[kRowAxis] * band->size();
+      step.band =
+          std::make_unique<Step::Band>(slicing.NodeForBand(*band), dims);
+    }
+    return step;
   }
 
-  // As a step for each of `items`.
-  absl::Status AddNode(int32_t position, const InferredNode& inferred,
-                       int64_t items = 1) {
+  // A step that is not yet bound.
+  Step PlaceOperands(int32_t position, Home* spent) {
     const Node& node = subgraph_.nodes[position];
-    for (size_t i = 0; i < inferred.outputs.size(); ++i) {
-      dims_[node.outputs[i]] = inferred.outputs[i];
-      if (OutlivesStage(node.outputs[i]))
-        stage_.result_dims.emplace_back(node.outputs[i], inferred.outputs[i]);
-    }
+    const InferredNode& inferred = InferredAt(position);
     const Assignment& assignment = schedule_.assignments[position];
     const Backend* backend = assignment.backend;
-    if (backend == nullptr || inferred.settled) return absl::OkStatus();
-
     Step step = {
         .node = position,
-        .macs = assignment.counted ? inferred.macs / items : 0,
+        .macs = assignment.counted ? inferred.macs : 0,
         .operations = assignment.counted ? node.origin.operators : 0,
         .backend = backend->kind(),
         .on_device = has_device_ && backend == &program_.preferred_backend()};
@@ -181,18 +234,25 @@ class StagePlanner {
       }
     }
     for (const TensorId id : node.outputs) {
-      const bool placed_ahead = items > 1 && !single_items_.contains(id);
+      // A chain has placed some of its outputs ahead.
       step.outputs.push_back(
           inferred.data_dependent ? ViewOf(subgraph_.tensors[id], {})
-          : placed_ahead          ? View(id)
-                         : PlaceOutput(id, step.on_device, Spent(position)));
+          : homes_.contains(id) && !subgraph_.tensors[id].is_variable()
+              ? View(id)
+              : PlaceOutput(id, step.on_device, spent));
     }
-    if (items > 1) Slice(NodeAt(position), step);
+    return step;
+  }
+
+  absl::Status AddStep(Step step) {
+    const Node& node = subgraph_.nodes[step.node];
     ListComputed(node.inputs, step.inputs, step);
     ListComputed(node.outputs, step.outputs, step);
-    if (inferred.outputs.empty() || !AreEmpty(step.outputs)) {
-      auto kernel = schedule_.kernels[position]->Bind(
-          {NodeAt(position), step.inputs, step.outputs});
+    if (InferredAt(step.node).outputs.empty() || !AreEmpty(step.outputs)) {
+      const NodeView bound(program_.graph(), subgraph_,
+                           step.band != nullptr ? step.band->node : node);
+      auto kernel = schedule_.kernels[step.node]->Bind(
+          {bound, step.inputs, step.outputs});
       if (!kernel.ok()) return AtNode(kernel.status(), index_, node);
       step.kernel = *std::move(kernel);
       PlaceScratch(step);
@@ -323,7 +383,7 @@ class StagePlanner {
       for (const TensorId id : *ids) {
         if (id == kNoTensor ||
             schedule_.liveness.last_uses[RootOf(id)] != position ||
-            (only_single_items && !single_items_.contains(id)))
+            (only_single_items && !single_items_.contains(RootOf(id))))
           continue;
         auto entry = homes_.extract(RootOf(id));
         if (entry.empty()) continue;
@@ -340,6 +400,9 @@ class StagePlanner {
   const Schedule& schedule_;
   const TensorTable& tensors_;
   bool has_device_;
+  int32_t begin_;
+  StageShapes shapes_;
+  ChainFinder chains_;
   Stage stage_;
   // Of the tensors that this stage computes.
   absl::flat_hash_map<TensorId, Extents> dims_;
@@ -347,6 +410,8 @@ class StagePlanner {
   absl::flat_hash_set<TensorId> read_;
   // Those that a chain holds one item of at a time.
   absl::flat_hash_set<TensorId> single_items_;
+  // The row that the memory of a banded root starts at, as far as is planned.
+  absl::flat_hash_map<TensorId, int64_t> first_rows_;
   std::map<TensorId, Home> homes_;
   ArenaPlanner host_arena_;
   ArenaPlanner device_arena_;
@@ -356,9 +421,10 @@ class StagePlanner {
 
 absl::StatusOr<Stage> PlanStage(const Program& program, int32_t subgraph,
                                 int32_t begin, const TensorTable& tensors,
-                                StageShapes shapes, bool has_device) {
-  return StagePlanner(program, subgraph, tensors, has_device)
-      .Run(begin, std::move(shapes));
+                                StageShapes shapes, RequestState& state) {
+  return StagePlanner(program, subgraph, begin, tensors, std::move(shapes),
+                      state)
+      .Run();
 }
 
 }  // namespace assay

@@ -6,32 +6,15 @@
 #include <numeric>
 #include <string>
 
-#include "tests/backends/cpu/target_test.h"
-#include "tests/support/onnx_graph.h"
+#include "tests/backends/cpu/onnx_checks.h"
 
 namespace assay::cpu {
 namespace {
 
-using test::OnnxGraph;
 using enum DataType;
 
-class OnnxOperatorsTest : public TargetTest {
+class OnnxOperatorsTest : public OnnxChecks {
  protected:
-  // Adds a node to the graph that `g_` has been given operands for, checks the
-  // graph, and starts a new one.
-  void Expect(const std::string& type, const OnnxGraph::Names& inputs,
-              const OnnxGraph::Attributes& attributes = {}, int outputs = 1,
-              double tolerance = kFloatTolerance) {
-    g_.Result(type, inputs, attributes, outputs);
-    const OnnxGraph graph = std::exchange(g_, {});
-    SCOPED_TRACE(graph.description());
-    const auto model = test::ModelFromBytes(graph.Serialize());
-    ASSERT_TRUE(model.ok()) << model.status();
-    test::ExpectMatchesReference(*model, graph.inputs(),
-                                 test::Guarded(MakeCpuBackend(GetParam())),
-                                 tolerance, OneOf({1, 2, 3}));
-  }
-
   // One axis is long.
   Extents Dims(int rank) {
     Extents dims(rank);
@@ -46,9 +29,6 @@ class OnnxOperatorsTest : public TargetTest {
   DataType AnyWidth() {
     return OneOf({kUint8, kFloat16, kFloat32, kFloat32, kInt64});
   }
-  std::string Scalar(double value, DataType dtype = kFloat32) {
-    return g_.Constant({dtype, {}, {value}});
-  }
   std::string Spread(const Extents& dims, double least, double most,
                      DataType dtype = kFloat32) {
     test::Array array = test::RandomArray(kFloat32, dims, Between(1, 1000));
@@ -57,8 +37,6 @@ class OnnxOperatorsTest : public TargetTest {
       value = std::lerp(least, most, (value + 1) / 2);
     return g_.Input(array);
   }
-
-  OnnxGraph g_;
 };
 
 TEST_P(OnnxOperatorsTest, Transposes) {
