@@ -77,116 +77,151 @@ HWY_INLINE Rescaler RescalerFor(reference::Multiplier multiplier,
           hn::Set(Ints(), multiplier.shift), left_shift};
 }
 
-// The four quarters of `bytes`, less their zero point.
-HWY_INLINE void Widen(ByteVector bytes, ByteEncoding encoding,
-                      Quarters& values) {
+// The four quarters of `bytes`, flipped.
+HWY_INLINE Quarters Widen(ByteVector bytes, ByteEncoding encoding) {
   const auto flipped = hn::Xor(bytes, hn::Set(Bytes(), encoding.flip));
   const hn::Half<Bytes> half;
   const hn::Vec<hn::Half<Bytes>> halves[] = {hn::LowerHalf(half, flipped),
                                              hn::UpperHalf(half, flipped)};
+  Quarters values;
   ASSAY_UNROLLED
   for (int v = 0; v < 4; ++v) {
-    const auto quarter = v % 2 == 0
-                             ? hn::LowerHalf(NarrowBytes(), halves[v / 2])
-                             : hn::UpperHalf(NarrowBytes(), halves[v / 2]);
-    values[v] =
-        hn::PromoteTo(Ints(), quarter) - hn::Set(Ints(), encoding.zero_point);
+    values[v] = hn::PromoteTo(
+        Ints(), v % 2 == 0 ? hn::LowerHalf(NarrowBytes(), halves[v / 2])
+                           : hn::UpperHalf(NarrowBytes(), halves[v / 2]));
   }
+  return values;
 }
 
-// `combine(a, b)` replaces `a` by the results, less their zero point.
-template <class Combine>
-HWY_INLINE void CombineSteps(const ByteArithmetic how, const ElementRows& rows,
-                             const Combine& combine) {
-  const Narrower narrow(how.range);
-  ForEachPair<Bytes>(rows, [&](ByteVector a_bytes, ByteVector b_bytes) HWY_ATTR
-                     __attribute__((always_inline)) {
-                       Quarters a;
-                       Quarters b;
-                       Widen(a_bytes, how.a.encoding, a);
-                       Widen(b_bytes, how.b.encoding, b);
-                       combine(a, b);
-                       return narrow(a);
-                     });
-}
-
-// The reference rounds a sum six times. Those roundings decide the result only
-// where it lies next to a half, so elsewhere two float products do.
-class SumEstimate {
- public:
-  explicit SumEstimate(const ByteArithmetic& how) {
-    const double last = ToReal(how.multiplier);
-    a_ = last * std::ldexp(ToReal(how.a.multiplier), how.a.left_shift);
-    b_ = last * std::ldexp(ToReal(how.b.multiplier), how.b.left_shift);
-    // Each rescaling errs by up to one unit of the sum. The rest bounds the
-    // error of float on inputs of up to 255.
-    safe_distance_ = 0.5 - 3 * last - std::ldexp(255 * (a_ + b_), -21);
-    if (how.function == BinaryFunction::kSub) b_ = -b_;
-  }
-
-  // False if any result may be wrong.
-  HWY_INLINE bool operator()(const Quarters& a, const Quarters& b,
-                             Quarters& results) const {
-    const Floats d;
-    // Adding this rounds a number, and leaves it in the lowest bits.
-    const FloatVector magic = hn::Set(d, 3 << 22);
-    FloatVector distance = hn::Zero(d);
-    ASSAY_UNROLLED
-    for (int v = 0; v < 4; ++v) {
-      const FloatVector sum =
-          hn::MulAdd(hn::ConvertTo(d, a[v]), hn::Set(d, a_),
-                     hn::ConvertTo(d, b[v]) * hn::Set(d, b_));
-      const FloatVector shifted = sum + magic;
-      results[v] = hn::BitCast(Ints(), shifted) - hn::BitCast(Ints(), magic);
-      distance = hn::Max(distance, hn::Abs(sum - (shifted - magic)));
-    }
-    return hn::AllTrue(d, distance < hn::Set(d, safe_distance_));
-  }
-
- private:
-  static double ToReal(reference::Multiplier multiplier) {
-    return std::ldexp(multiplier.mantissa, multiplier.shift - 31);
-  }
-
-  float a_;
-  float b_;
-  float safe_distance_;
-};
-
-HWY_NOINLINE Quarters SumExactly(const ByteArithmetic& how, Quarters a,
-                                 Quarters b) {
+HWY_NOINLINE ByteVector CombineExactly(const ByteArithmetic& how,
+                                       ByteVector a_bytes, ByteVector b_bytes) {
   const Rescaler align_a = RescalerFor(how.a.multiplier, how.a.left_shift);
   const Rescaler align_b = RescalerFor(how.b.multiplier, how.b.left_shift);
   const Rescaler rescale = RescalerFor(how.multiplier);
+  Quarters values = Widen(a_bytes, how.a.encoding);
+  const Quarters others = Widen(b_bytes, how.b.encoding);
   for (int v = 0; v < 4; ++v) {
-    const IntVector other = align_b(b[v]);
-    a[v] = rescale(align_a(a[v]) + (how.function == BinaryFunction::kSub
-                                        ? hn::Neg(other)
-                                        : other));
+    const IntVector a = values[v] - hn::Set(Ints(), how.a.encoding.zero_point);
+    const IntVector b = others[v] - hn::Set(Ints(), how.b.encoding.zero_point);
+    values[v] = rescale(how.function == BinaryFunction::kMul ? a * b
+                        : how.function == BinaryFunction::kSub
+                            ? align_a(a) - align_b(b)
+                            : align_a(a) + align_b(b));
   }
-  return a;
+  return Narrower(how.range)(values);
+}
+
+// The reference rounds a sum six times, and a product twice. Those roundings
+// decide the result only where it lies next to a half. Elsewhere an estimate in
+// float does: one that is within `safe_distance` of a whole number.
+
+float SafeDistance(double error) { return static_cast<float>(0.5 - error); }
+
+double ToReal(reference::Multiplier multiplier, int left_shift = 0) {
+  return std::ldexp(multiplier.mantissa, multiplier.shift + left_shift - 31);
+}
+
+struct SumEstimate {
+  explicit SumEstimate(const ByteArithmetic& how) {
+    const double last = ToReal(how.multiplier);
+    const double first = last * ToReal(how.a.multiplier, how.a.left_shift);
+    double second = last * ToReal(how.b.multiplier, how.b.left_shift);
+    // Each rescaling errs by up to one unit of the sum. The rest bounds the
+    // error of float on inputs of up to 255.
+    safe_distance =
+        SafeDistance(3 * last + std::ldexp(255 * (first + second), -21));
+    if (how.function == BinaryFunction::kSub) second = -second;
+    a_factor = first;
+    b_factor = second;
+    offset =
+        -first * how.a.encoding.zero_point - second * how.b.encoding.zero_point;
+  }
+
+  HWY_INLINE FloatVector operator()(FloatVector a, FloatVector b) const {
+    const Floats d;
+    return hn::MulAdd(a, hn::Set(d, a_factor),
+                      hn::MulAdd(b, hn::Set(d, b_factor), hn::Set(d, offset)));
+  }
+
+  float a_factor;
+  float b_factor;
+  float offset;
+  float safe_distance;
+};
+
+struct ProductEstimate {
+  // Results past 512 saturate, however they are rounded. A left shift may wrap.
+  explicit ProductEstimate(const ByteArithmetic& how)
+      : a_zero(how.a.encoding.zero_point),
+        b_zero(how.b.encoding.zero_point),
+        factor(ToReal(how.multiplier)),
+        nudge(how.multiplier.shift < 0
+                  ? std::ldexp(1.F, how.multiplier.shift - 1)
+                  : 0),
+        safe_distance(
+            how.multiplier.shift > 0 ? 0 : SafeDistance(std::ldexp(512, -22))) {
+  }
+
+  HWY_INLINE FloatVector operator()(FloatVector a, FloatVector b) const {
+    const Floats d;
+    const FloatVector product =
+        (a - hn::Set(d, a_zero)) * (b - hn::Set(d, b_zero));
+    return hn::MulAdd(product, hn::Set(d, factor),
+                      hn::CopySignToAbs(hn::Set(d, nudge), product));
+  }
+
+  float a_zero;
+  float b_zero;
+  float factor;
+  // What rounding twice adds, away from 0.
+  float nudge;
+  float safe_distance;
+};
+
+// Of a number below 2^22. Raises `distance` to how far that moved it.
+HWY_INLINE IntVector RoundAndMeasure(FloatVector real, FloatVector& distance) {
+#if HWY_TARGET == HWY_AVX3
+  constexpr int kLargerMagnitude = 0b1011;
+  distance.raw = _mm512_range_ps(distance.raw, _mm512_reduce_ps(real.raw, 0),
+                                 kLargerMagnitude);
+  return {_mm512_cvtps_epi32(real.raw)};
+#else
+  // Adding this rounds a number, and leaves it in the lowest bits.
+  const FloatVector magic = hn::Set(Floats(), 3 << 22);
+  const FloatVector shifted = real + magic;
+  distance = hn::Max(distance, hn::Abs(real - (shifted - magic)));
+  return hn::BitCast(Ints(), shifted) - hn::BitCast(Ints(), magic);
+#endif
+}
+
+template <class Estimate>
+void EstimateRows(const ByteArithmetic& how, const ElementRows& rows) {
+  const Floats d;
+  const Estimate estimate(how);
+  const Narrower narrow(how.range);
+  const ByteEncoding a_encoding = how.a.encoding;
+  const ByteEncoding b_encoding = how.b.encoding;
+  ForEachPair<Bytes>(rows, [&](ByteVector a, ByteVector b) ASSAY_INLINED {
+    Quarters values = Widen(a, a_encoding);
+    const Quarters others = Widen(b, b_encoding);
+    FloatVector distance = hn::Zero(d);
+    ASSAY_UNROLLED
+    for (int v = 0; v < 4; ++v) {
+      values[v] = RoundAndMeasure(
+          estimate(hn::ConvertTo(d, values[v]), hn::ConvertTo(d, others[v])),
+          distance);
+    }
+    return HWY_LIKELY(
+               hn::AllTrue(d, distance < hn::Set(d, estimate.safe_distance)))
+               ? narrow(values)
+               : CombineExactly(how, a, b);
+  });
 }
 
 void CombineByteRows(const ByteArithmetic& how, const ElementRows& rows) {
-  if (how.function == BinaryFunction::kMul) {
-    const Rescaler rescale = RescalerFor(how.multiplier);
-    return CombineSteps(how, rows,
-                        [&](Quarters& a, const Quarters& b) HWY_ATTR
-                        __attribute__((always_inline)) {
-                          ASSAY_UNROLLED
-                          for (int v = 0; v < 4; ++v)
-                            a[v] = rescale(a[v] * b[v]);
-                        });
-  }
-  const SumEstimate estimate(how);
-  CombineSteps(how, rows,
-               [&](Quarters& a, const Quarters& b) HWY_ATTR
-               __attribute__((always_inline)) {
-                 Quarters results;
-                 a = HWY_LIKELY(estimate(a, b, results))
-                         ? results
-                         : SumExactly(how, a, b);
-               });
+  how.function == BinaryFunction::kMul
+      ? EstimateRows<ProductEstimate>(how, rows)
+      : EstimateRows<SumEstimate>(how, rows);
 }
 
 // `combine(a, b)` goes from stored values to the result less its zero point.

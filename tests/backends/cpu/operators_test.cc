@@ -129,6 +129,31 @@ TEST_P(OperatorsTest, QuantizedSumsThatFallOnHalves) {
                    output y)");
 }
 
+// The kernels estimate in float, and recompute what falls near a half.
+TEST_P(OperatorsTest, QuantizedArithmeticIsExactForEachPairOfBytes) {
+  test::Array a = {DataType::kInt8, {256, 256}};
+  test::Array b = a;
+  for (int i = 0; i < 256 * 256; ++i) {
+    a.values.push_back((i >> 8) - 128);
+    b.values.push_back(i % 256 - 128);
+  }
+  for (int i = 0; i < 36; ++i) {
+    const auto scale = [&](double about) {
+      return i < 9 ? StrFormat("q(%g,%d)", OneOf({0.5, 0.25, 0.125}), i - 4)
+                   : Scale("int8", about * OneOf({1., 1., 0.05, 20.}));
+    };
+    const std::string text = StrFormat(
+        "input a int8[256,256] %s\ninput b int8[256,256] %s\n"
+        "y int8 %s = %s(a, b)\noutput y",
+        scale(0.02), scale(0.02), scale(0.04),
+        std::array{"ADD", "SUB", "MUL"}[i % 3]);
+    SCOPED_TRACE(text);
+    const auto model = test::ModelFromText(text);
+    ASSERT_TRUE(model.ok()) << model.status();
+    test::ExpectMatchesReference(*model, {a, b}, MakeCpuBackend(GetParam()), 0);
+  }
+}
+
 TEST_P(OperatorsTest, FloatFunctions) {
   for (const char* op :
        {"RELU", "RELU6", "RELU_N1_TO_1", "RELU_0_TO_1", "HARD_SWISH",
