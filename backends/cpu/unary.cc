@@ -2,6 +2,7 @@
 
 #include "backends/cpu/simd/unary.h"
 
+#include <cstring>
 #include <functional>
 #include <limits>
 
@@ -68,6 +69,16 @@ std::unique_ptr<Kernel> CompileUnary(const NodeView& node, Target target) {
     return TableKernel(reference::EightBitTable(node), target);
   return MapKernel<float, float>(
       std::bind_front(MapFloats, target, node.attrs<UnaryAttributes>()));
+}
+
+absl::Status SupportsByteMap(const NodeView& /*node*/) {
+  return absl::OkStatus();
+}
+
+std::unique_ptr<Kernel> CompileByteMap(const NodeView& node, Target target) {
+  ByteTable table;
+  std::memcpy(table.data(), node.input(1).data.data(), table.size());
+  return TableKernel(table, target);
 }
 
 absl::Status SupportsClip(const NodeView& node) {
@@ -159,6 +170,7 @@ std::unique_ptr<Kernel> CompileWithConstant(const NodeView& node,
 
 constexpr KernelEntry kKernels[] = {
     {OpKind::kUnary, SupportsUnary, CompileUnary},
+    {OpKind::kByteMap, SupportsByteMap, CompileByteMap},
     {OpKind::kClip, SupportsClip, CompileClip},
     {OpKind::kQuantize, SupportsRequantize, CompileRequantize},
     {OpKind::kBinary, SupportsPower, CompilePower},

@@ -133,6 +133,14 @@ absl::Status RunBucketize(KernelContext& context) {
   return absl::OkStatus();
 }
 
+absl::Status RunByteMap(KernelContext& context) {
+  const auto* table = context.input(1).as<const uint8_t>();
+  std::ranges::transform(context.input(0).elements<const uint8_t>(),
+                         context.output().as<uint8_t>(),
+                         [&](uint8_t bits) { return table[bits]; });
+  return absl::OkStatus();
+}
+
 constexpr KernelEntry kKernels[] = {
     {OpKind::kUnary, RunUnary},
     {OpKind::kBinary, RunBinary},
@@ -140,6 +148,7 @@ constexpr KernelEntry kKernels[] = {
     {OpKind::kClip, RunClip},
     {OpKind::kSelect, RunSelect},
     {OpKind::kBucketize, RunBucketize},
+    {OpKind::kByteMap, RunByteMap},
 };
 
 }  // namespace

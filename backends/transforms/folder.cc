@@ -40,6 +40,7 @@ bool IsFoldable(OpKind kind) {
                                kBinary,
                                kSum,
                                kClip,
+                               kByteMap,
                                kCast,
                                kBitcast,
                                kQuantize,
@@ -132,6 +133,7 @@ bool NeverFailsOnData(const NodeView& node) {
   switch (node.kind()) {
     case kCast:
     case kClip:
+    case kByteMap:
     case kQuantize:
     case kDequantize:
       return true;

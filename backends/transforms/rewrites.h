@@ -32,6 +32,8 @@ bool FusePadding(Editor& editor, const Node& node);
 bool FuseIntoLayers(Editor& editor, const Node& node);
 // Computes on bytes between a dequantization and the next quantization.
 bool UseIntegers(Editor& editor, const Node& node);
+// Makes one table of the element-wise operators between two 8-bit tensors.
+bool TabulateBytes(Editor& editor, const Node& node);
 
 }  // namespace assay::transforms
 

@@ -31,6 +31,7 @@ DeferredNodes Transform(Graph& graph, const BackendChain& backends,
     editor.Sweep(FuseIntoLayers);
     // A layer now holds all that lay between it and its quantization.
     editor.Sweep(UseIntegers);
+    editor.Sweep(TabulateBytes);
   }
   return std::move(folder).TakeDeferred();
 }

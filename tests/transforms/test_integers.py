@@ -73,3 +73,21 @@ def test_only_parts_of_one_scale_are_joined_as_bytes(scale, is_moved):
     parts = real_input(net, np.int8, 2, 3), real_input(net, np.int8, 2, 3, scale=scale)
     y = net.QuantizeLinear(net.Concat(*parts, axis=1), INPUT_SCALE, np.int8(100))
     assert (work(net, y) == ["Concat"]) == is_moved
+
+
+@pytest.mark.parametrize("dtype", [np.int8, np.uint8])
+def test_functions_of_one_byte_become_a_table(dtype):
+    net = Net()
+    x = net.DequantizeLinear(net.feed(np.arange(256).astype(dtype)), INPUT_SCALE, dtype(100))
+    middle = np.float32(1 / 256), dtype(0)
+    gate = net.DequantizeLinear(net.QuantizeLinear(net.Sigmoid(x), *middle), *middle)
+    y = net.QuantizeLinear(net.Mul(x, gate), np.float32(0.0171), dtype(30))
+    assert len(work(net, y)) == 1
+
+
+@pytest.mark.parametrize("other", ["another input", "a constant for each element"])
+def test_a_function_of_more_than_one_byte_has_no_table(other):
+    net = Net()
+    x = net.Tanh(real_input(net, np.uint8, 256))
+    factor = real_input(net, np.uint8, 256) if other == "another input" else net.values(256)
+    assert len(work(net, net.QuantizeLinear(net.Mul(x, factor), 0.0171, np.uint8(99)))) > 1

@@ -61,6 +61,7 @@ enum class OpKind : uint8_t {
   kClip,
   kSelect,
   kBucketize,
+  kByteMap,
   kCast,
   kBitcast,
   kQuantize,

@@ -125,10 +125,15 @@ absl::Status InferBucketize(OpContext& op) {
   return op.SetOutput(0, DataType::kInt32, op.shape(0));
 }
 
+absl::Status InferByteMap(OpContext& op) {
+  return op.SetOutput(0, op.type(1), op.shape(0));
+}
+
 constexpr OpDefinition kOps[] = {
-    {OpKind::kUnary, InferUnary},   {OpKind::kBinary, InferBinary},
-    {OpKind::kSum, InferSum},       {OpKind::kClip, InferClip},
-    {OpKind::kSelect, InferSelect}, {OpKind::kBucketize, InferBucketize},
+    {OpKind::kByteMap, InferByteMap},     {OpKind::kUnary, InferUnary},
+    {OpKind::kBinary, InferBinary},       {OpKind::kSum, InferSum},
+    {OpKind::kClip, InferClip},           {OpKind::kSelect, InferSelect},
+    {OpKind::kBucketize, InferBucketize},
 };
 
 }  // namespace

@@ -94,26 +94,89 @@ void ScaleSums(const SumsToFloats& how, const int32_t* sums, int64_t count,
   });
 }
 
+#if HWY_TARGET == HWY_AVX3
+// Permutes words, since not every processor with AVX-512 permutes bytes. Word i
+// holds the entries i and i + 128.
+class TableInRegisters {
+ public:
+  explicit HWY_INLINE TableInRegisters(const ByteTable& table) {
+    const hn::Half<Bytes> half;
+    for (int i = 0; i < 4; ++i) {
+      const uint8_t* low = &table[i * kLanesOf<Shorts>];
+      words_[i] =
+          hn::PromoteTo(Shorts(), hn::LoadU(half, low)) |
+          hn::ShiftLeft<8>(hn::PromoteTo(Shorts(), hn::LoadU(half, low + 128)));
+    }
+  }
+
+  HWY_INLINE hn::Vec<Bytes> operator()(hn::Vec<Bytes> index) const {
+    constexpr __mmask64 kOddBytes = 0xAAAAAAAAAAAAAAAA;
+    const __m512i even = WordsAt(index.raw);
+    const __m512i odd = WordsAt(_mm512_srli_epi16(index.raw, 8));
+    return {_mm512_mask_blend_epi8(
+        _mm512_movepi8_mask(index.raw),
+        _mm512_mask_blend_epi8(kOddBytes, even, _mm512_slli_epi16(odd, 8)),
+        _mm512_mask_blend_epi8(kOddBytes, _mm512_srli_epi16(even, 8), odd))};
+  }
+
+ private:
+  // By the low 7 bits of each word.
+  HWY_INLINE __m512i WordsAt(__m512i index) const {
+    return _mm512_mask_blend_epi16(
+        _mm512_test_epi16_mask(index, _mm512_set1_epi16(64)),
+        _mm512_permutex2var_epi16(words_[0].raw, index, words_[1].raw),
+        _mm512_permutex2var_epi16(words_[2].raw, index, words_[3].raw));
+  }
+
+  hn::Vec<Shorts> words_[4];
+};
+#elif HWY_TARGET == HWY_AVX2
+// A shuffle looks in a row of 16 entries, and gives 0 for a negative index. So
+// an index meets all rows of its half up to its own, and each row holds how it
+// differs from the one before.
+class TableInRegisters {
+ public:
+  explicit HWY_INLINE TableInRegisters(const ByteTable& table) {
+    const Bytes d;
+    for (int row = 0; row < 2 * kRows; ++row) {
+      rows_[row] = hn::LoadDup128(d, &table[row * kEntries]);
+      if (row % kRows > 0)
+        rows_[row] ^= hn::LoadDup128(d, &table[(row - 1) * kEntries]);
+    }
+  }
+
+  HWY_INLINE hn::Vec<Bytes> operator()(hn::Vec<Bytes> index) const {
+    const Bytes d;
+    auto rest = index & hn::Set(d, 127);
+    auto low = hn::Zero(d);
+    auto high = hn::Zero(d);
+    ASSAY_UNROLLED
+    for (int row = 0; row < kRows; ++row, rest -= hn::Set(d, kEntries)) {
+      low ^= hn::TableLookupBytesOr0(rows_[row], rest);
+      high ^= hn::TableLookupBytesOr0(rows_[kRows + row], rest);
+    }
+    return {_mm256_blendv_epi8(low.raw, high.raw, index.raw)};
+  }
+
+ private:
+  static constexpr int kEntries = 16;
+  static constexpr int kRows = 8;
+
+  hn::Vec<Bytes> rows_[2 * kRows];
+};
+#endif
+
 void LookUp(const ByteTable& table, const uint8_t* input, int64_t count,
             uint8_t* output) {
-#if HWY_TARGET == HWY_EMU128
-  for (int64_t i = 0; i < count; ++i) output[i] = table[input[i]];
-#else
-  // A shuffle looks in 16 entries, and gives 0 where an index has its top bit.
-  constexpr int kEntries = 16;
+#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
   const Bytes d;
-  ForEachVector<kLanesOf<Bytes> >(count, [&](auto access, int64_t i) HWY_ATTR {
-    auto index = access.Load(d, input + i);
-    auto result = hn::Zero(d);
-    ASSAY_UNROLLED
-    for (size_t first = 0; first < table.size(); first += kEntries) {
-      result |= hn::TableLookupBytesOr0(
-          hn::LoadDup128(d, &table[first]),
-          hn::SaturatedAdd(index, hn::Set(d, 0x80 - kEntries)));
-      index -= hn::Set(d, kEntries);
-    }
-    access.Store(result, d, output + i);
-  });
+  const TableInRegisters look_up(table);
+  ForEachVector<kLanesOf<Bytes>>(
+      count, [&](auto access, int64_t i) ASSAY_INLINED {
+        access.Store(look_up(access.Load(d, input + i)), d, output + i);
+      });
+#else
+  for (int64_t i = 0; i < count; ++i) output[i] = table[input[i]];
 #endif
 }
 

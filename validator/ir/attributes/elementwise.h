@@ -180,6 +180,10 @@ struct SelectAttributes {
   bool broadcasts = true;
 };
 
+// kByteMap: (input, table) -> for each 8-bit element, the entry that its bits
+// number. The table has 256 elements of the output's 8-bit type. Only
+// transforms make it. No attributes.
+
 // kBucketize: (input) -> for each element, how many boundaries are not above
 // it, as int32.
 struct BucketizeAttributes {
