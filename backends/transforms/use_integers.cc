@@ -17,6 +17,7 @@
 #include "validator/ir/attributes/matrix.h"
 #include "validator/ir/attributes/pooling.h"
 #include "validator/ir/attributes/weighted_layer.h"
+#include "validator/ir/elements.h"
 
 namespace assay::transforms {
 namespace {
@@ -112,12 +113,46 @@ std::optional<std::vector<int32_t>> IntegerBias(
     const double units =
         double{bias[i]} /
         (input_scale * weight_scales[weight_scales.size() > 1 ? i : 0]);
-    if (!(std::abs(units) < 1 << 30) ||
+    if (!(std::abs(units) < INT32_MAX) ||
         std::abs(units - std::round(units)) > 1e-6 * std::abs(units) + 1e-3)
       return std::nullopt;
     whole.push_back(static_cast<int32_t>(std::round(units)));
   }
   return whole;
+}
+
+// Whether no input takes a sum out of 32 bits. Quantizers give a dead channel a
+// bias close to that limit, and next to no weights.
+bool SumsFit(const Editor& editor, const Bytes& input,
+             const Node& dequantization, int axis,
+             std::span<const int32_t> bias) {
+  const Tensor& weights = editor.tensor(dequantization.inputs[0]);
+  const TensorId operand = Input(dequantization, Linear::kZeroPoint);
+  const auto zero_points = operand == kNoTensor ? std::vector<int64_t>{0}
+                                                : Integers(editor, operand);
+  if (!zero_points) return false;
+  const int64_t outputs = weights.shape[axis].value();
+  const int64_t depth =
+      std::ssize(weights.data) / std::max<int64_t>(outputs, 1);
+  const IntegerRange range = RangeOf(editor.type(input.stored));
+  for (int64_t output = 0; output < outputs; ++output) {
+    int64_t least = bias.empty() ? 0 : bias[output % bias.size()];
+    int64_t most = least;
+    if (std::abs(most) + depth * UINT8_MAX * UINT8_MAX <= INT32_MAX) continue;
+    for (int64_t k = 0; k < depth; ++k) {
+      const int64_t weight =
+          LoadInteger(weights.dtype, weights.data.data(),
+                      axis == 0 ? output * depth + k : k * outputs + output) -
+          (*zero_points)[output % zero_points->size()];
+      const auto [low, high] =
+          std::minmax({weight * (range.min - input.zero_point),
+                       weight * (range.max - input.zero_point)});
+      least += low;
+      most += high;
+    }
+    if (least < INT32_MIN || most > INT32_MAX) return false;
+  }
+  return true;
 }
 
 // The operands of the integer form of a layer whose weights have their output
@@ -126,8 +161,6 @@ std::optional<std::vector<TensorId>> IntegerOperands(Editor& editor,
                                                      const Node& layer,
                                                      int axis,
                                                      const Bytes& output) {
-  // Sums of this many products leave room for the bias in 32 bits.
-  constexpr int64_t kMostDepth = 1 << 14;
   const auto input = BytesBehind(editor, layer.inputs[kLayerInput]);
   const Node* weights =
       editor.FoldedDequantization(layer.inputs[kLayerWeights]);
@@ -139,7 +172,14 @@ std::optional<std::vector<TensorId>> IntegerOperands(Editor& editor,
       !kEightBitTypes.contains(editor.type(weights->inputs[0])) ||
       (scales->size() != 1 && attributes.axis != axis &&
        attributes.axis != axis - shape.rank()) ||
-      FloorDiv(shape.ElementCount(), shape[axis]).value_or(0) > kMostDepth)
+      !HasData(editor.tensor(weights->inputs[0])))
+    return std::nullopt;
+  const bool has_bias = Input(layer, kLayerBias) != kNoTensor;
+  const auto bias = has_bias ? Floats(editor, layer.inputs[kLayerBias])
+                             : std::vector<float>();
+  const auto whole =
+      bias ? IntegerBias(*bias, input->scale, *scales) : std::nullopt;
+  if (!whole || !SumsFit(editor, *input, *weights, axis, *whole))
     return std::nullopt;
   std::vector<TensorId> operands = {input->stored,
                                     weights->inputs[0],
@@ -149,11 +189,7 @@ std::optional<std::vector<TensorId>> IntegerOperands(Editor& editor,
                                     weights->inputs[Linear::kScale],
                                     output.scale_operand,
                                     output.zero_point_operand};
-  if (Input(layer, kLayerBias) == kNoTensor) return operands;
-  const auto bias = Floats(editor, layer.inputs[kLayerBias]);
-  const auto whole =
-      bias ? IntegerBias(*bias, input->scale, *scales) : std::nullopt;
-  if (!whole) return std::nullopt;
+  if (!has_bias) return operands;
   operands.push_back(editor.AddConstant(DataType::kInt32, {std::ssize(*whole)},
                                         std::as_bytes(std::span(*whole))));
   return operands;
@@ -166,8 +202,9 @@ std::optional<Node> IntegerLayer(Editor& editor, const Node& layer,
     ConvAttributes attributes = layer.attrs<ConvAttributes>();
     attributes.activation = Activation::kNone;
     attributes.epilogue = {};
+    if (attributes.filter_axes().output != 0) return std::nullopt;
     const auto operands = IntegerOperands(editor, layer, 0, output);
-    if (!operands || attributes.filter_axes().output != 0) return std::nullopt;
+    if (!operands) return std::nullopt;
     return editor.Make(OpKind::kIntegerConv, *operands, attributes);
   }
   const bool units_last =

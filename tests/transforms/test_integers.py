@@ -60,6 +60,22 @@ def test_a_layer_without_an_integer_form_stays_float(layer):
     assert "QuantizeLinear" in work(net, net.QuantizeLinear(y, 0.0171, np.int8(9)))
 
 
+@pytest.mark.parametrize("transposed", [0, 1])
+@pytest.mark.parametrize(("weight", "is_integer"), [(1, True), (127, False)])
+def test_a_dead_channels_bias_may_nearly_fill_the_sums(weight, is_integer, transposed):
+    net = Net()
+    weights = bytes_of(net, np.int8, 2, 16)
+    weights[1] = weight
+    scales = np.float32([1e-3, 1e-8])
+    y = net.Gemm(
+        real_input(net, np.uint8, 9, 16),
+        net.DequantizeLinear(weights if transposed else weights.T, scales, axis=1 - transposed),
+        net.DequantizeLinear(np.int32([5, 2**31 / 1.0001]), scales * INPUT_SCALE, axis=0),
+        transB=transposed,
+    )
+    assert (work(net, net.QuantizeLinear(y, 0.0171, np.uint8(99))) == ["Gemm"]) == is_integer
+
+
 @pytest.mark.parametrize(("scale", "kernels"), [(np.float32(0.0371), 1), (2 * INPUT_SCALE, 4)])
 def test_a_sum_runs_on_bytes_unless_it_has_halves_to_round(scale, kernels):
     net = Net()
