@@ -71,7 +71,9 @@ ElementRows Broadcast::Rows(const Inputs& inputs, std::byte* output,
 void Broadcast::JoinShortRows(ElementRows rows, Combine combine) const {
   constexpr int64_t kJoined = 16;
   const auto inputs = std::span(rows.inputs).first(input_count_);
-  if (rows.width > kBufferElements / kJoined || rows.rows < 4 * kJoined ||
+  // Rows that fill no vector are slow enough to gain from a single turn.
+  const int64_t least_rows = rows.width < 8 ? kJoined : 4 * kJoined;
+  if (rows.width > kBufferElements / kJoined || rows.rows < least_rows ||
       std::ranges::any_of(
           inputs,
           [&](const ElementRows::Input& input) {

@@ -79,13 +79,15 @@ struct Whole {
 };
 
 // Loads and stores the first `count` lanes, and touches no other memory.
-// Highway's masked operations promise that only with AVX-512.
+// Highway's masked operations promise that only with AVX-512, and for AVX2's
+// loads of whole words. A copy in pieces would stall the load that follows it.
 struct Part {
   int64_t count;
 
   template <class D>
   HWY_INLINE hn::Vec<D> Load(D d, const hn::TFromD<D>* from) const {
-    if constexpr (kIsAvx512) {
+    if constexpr (kIsAvx512 ||
+                  (kIsX86 && sizeof(*from) >= 4 && kLanesOf<D> >= 4)) {
       return hn::MaskedLoad(hn::FirstN(d, count), d, from);
     } else {
       hn::TFromD<D> lanes[kLanesOf<D>] = {};
