@@ -81,10 +81,9 @@ class FloatArithmetic final : public Arithmetic {
 // From 8 bits to 8 bits, with scales that are known ahead.
 class QuantizedArithmetic final : public Arithmetic {
  public:
-  QuantizedArithmetic(const NodeView& node, const Weights& weights,
-                      Target target, ByteEncoding encoding,
-                      Requantization requantization)
-      : Arithmetic({.word = ByteWord(weights, target),
+  QuantizedArithmetic(const NodeView& node, Target target, Word word,
+                      ByteEncoding encoding, Requantization requantization)
+      : Arithmetic({.word = word,
                     .input_offset = encoding.zero_point,
                     .is_direct = MayBeDirect(node) &&
                                  requantization.method != Rescaling::kGeneral}),
@@ -135,9 +134,8 @@ ByteEncoding EncodingAt(DataType type, const std::byte* stored) {
 // From 8 bits to int32 sums. The input's zero point may change with each run.
 class PlainArithmetic final : public Arithmetic {
  public:
-  PlainArithmetic(const Weights& weights, Target target)
-      : Arithmetic({.word = ByteWord(weights, target),
-                    .is_direct = ByteWord(weights, target) == Word::kPair}),
+  PlainArithmetic(const Weights& weights, Target target, Word word)
+      : Arithmetic({.word = word, .is_direct = word == Word::kPair}),
         target_(target) {
     for (int64_t output = 0; output < weights.outputs; ++output)
       weight_sums_.push_back(weights.IntegerSum(output));
@@ -174,7 +172,7 @@ class PlainArithmetic final : public Arithmetic {
 
 std::unique_ptr<const Arithmetic> FromQuantization(const NodeView& node,
                                                    const Weights& weights,
-                                                   Target target) {
+                                                   Target target, Word word) {
   const reference::Requantization how =
       reference::RequantizationOf(node, weights.outputs);
   const ByteEncoding output = EncodingOf(node.output());
@@ -183,16 +181,16 @@ std::unique_ptr<const Arithmetic> FromQuantization(const NodeView& node,
       .min = static_cast<uint8_t>(how.clamp.min + output.flip),
       .max = static_cast<uint8_t>(how.clamp.max + output.flip)};
   return std::make_unique<QuantizedArithmetic>(
-      node, weights, target, EncodingOf(node.input(kLayerInput)),
+      node, target, word, EncodingOf(node.input(kLayerInput)),
       how.scales.empty() ? MakeRequantization(how.multipliers, range)
                          : MakeRequantization(how.scales, range));
 }
 
 std::unique_ptr<const Arithmetic> FromOperands(const NodeView& node,
                                                const Weights& weights,
-                                               Target target) {
+                                               Target target, Word word) {
   if (!node.has_input(kOutputScale))
-    return std::make_unique<PlainArithmetic>(weights, target);
+    return std::make_unique<PlainArithmetic>(weights, target, word);
   const auto data = [&](int operand) {
     return node.has_input(operand) ? node.input(operand).data.data() : nullptr;
   };
@@ -206,7 +204,7 @@ std::unique_ptr<const Arithmetic> FromOperands(const NodeView& node,
     scales[i] =
         scale(kInputScale, i) * scale(kWeightScale, i) / scale(kOutputScale, i);
   return std::make_unique<QuantizedArithmetic>(
-      node, weights, target,
+      node, target, word,
       EncodingAt(node.input(kInput).dtype, data(kInputZeroPoint)),
       MakeRequantization(
           scales, {EncodingAt(node.output().dtype, data(kOutputZeroPoint))}));
@@ -300,22 +298,19 @@ absl::Status SupportsArithmetic(const NodeView& node) {
   return absl::OkStatus();
 }
 
-Word ByteWord(const Weights& weights, Target target) {
-  return target == Target::kAvx512Vnni && weights.FitsBytes() ? Word::kQuad
-                                                              : Word::kPair;
-}
-
 std::unique_ptr<const Arithmetic> MakeArithmetic(const NodeView& node,
                                                  const Weights& weights,
-                                                 Target target) {
-  if (HasParameterOperands(node)) return FromOperands(node, weights, target);
+                                                 Target target,
+                                                 Word byte_word) {
+  if (HasParameterOperands(node))
+    return FromOperands(node, weights, target, byte_word);
   if (weights.is_float())
     return std::make_unique<FloatArithmetic>(node, target);
   const DataType input = node.input(kLayerInput).dtype;
   if (input == DataType::kFloat32)
-    return MakeHybridArithmetic(node, weights, target);
+    return MakeHybridArithmetic(node, weights, target, byte_word);
   if (input == DataType::kInt16) return MakeInt16Arithmetic(node, weights);
-  return FromQuantization(node, weights, target);
+  return FromQuantization(node, weights, target, byte_word);
 }
 
 }  // namespace assay::cpu

@@ -97,18 +97,16 @@ class Arithmetic {
 
 // Of a layer with constant weights.
 absl::Status SupportsArithmetic(const NodeView& node);
-// That of a kTransposeConv is never direct.
+// That of a kTransposeConv is never direct. `byte_word` is for 8-bit products.
 std::unique_ptr<const Arithmetic> MakeArithmetic(const NodeView& node,
                                                  const Weights& weights,
-                                                 Target target);
-
-// The widest that a target has for 8-bit input by these weights.
-Word ByteWord(const Weights& weights, Target target);
+                                                 Target target, Word byte_word);
 
 // Those that first turn the input into bytes.
 std::unique_ptr<const Arithmetic> MakeHybridArithmetic(const NodeView& node,
                                                        const Weights& weights,
-                                                       Target target);
+                                                       Target target,
+                                                       Word word);
 std::unique_ptr<const Arithmetic> MakeInt16Arithmetic(const NodeView& node,
                                                       const Weights& weights);
 

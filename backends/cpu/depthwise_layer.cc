@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "backends/cpu/arithmetic.h"
+#include "backends/cpu/byte_words.h"
 #include "backends/cpu/layers.h"
 #include "backends/cpu/simd/depthwise.h"
 #include "backends/cpu/staging.h"
@@ -24,7 +25,8 @@ class DepthwiseTables {
   DepthwiseTables(const Weights& weights, const Arithmetic::Traits& traits)
       : channels_(weights.outputs),
         table_size_(RoundUp(channels_ + kWordsInVector, kWordsInVector)),
-        taps_(DivideUp(weights.height, ElementsInWord(traits.word)) *
+        taps_(DivideUp(weights.depth * weights.height,
+                       ElementsInWord(traits.word)) *
               weights.width),
         tables_((1 + taps_) * table_size_ * kWordBytes) {
     switch (traits.word) {
@@ -101,7 +103,8 @@ class StagedLayer {
   StagedLayer(const NodeView& node, const Weights& weights, Target target)
       : target_(target),
         weights_(weights),
-        arithmetic_(MakeArithmetic(node, weights, target)),
+        arithmetic_(MakeArithmetic(node, weights, target,
+                                   WordWithoutSpills(weights, target))),
         tables_(weights, arithmetic_->traits()) {}
 
   size_t ScratchBytes(const Operands& operands) const {
@@ -223,8 +226,8 @@ class SlidingLayer {
   SlidingLayer(const NodeView& node, const Weights& weights, Target target)
       : target_(target),
         weights_(weights),
-        stride_(PlanarWindowOf(node).axes[1].stride),
-        arithmetic_(MakeArithmetic(node, weights, target)),
+        stride_(SlidingWindowOf(node).axes[kX].stride),
+        arithmetic_(MakeArithmetic(node, weights, target, Word::kFloat)),
         tables_(weights, arithmetic_->traits()) {}
 
   Plan MakePlan(const Operands& operands, int available_threads) const {
@@ -252,7 +255,7 @@ class SlidingLayer {
  private:
   void RunTile(const Window& window, const Tile& tile,
                const KernelContext& context) const {
-    const auto& [batch, y, x, channels] = window;
+    const auto& [batch, z, y, x, channels] = window;
     const OutputBlock block = {.image = tile.image,
                                .first = tile.first_pixel * channels,
                                .rows = tile.rows * tile.columns,
@@ -302,8 +305,9 @@ class SlidingLayer {
 std::unique_ptr<Kernel> MakeDepthwiseLayer(const NodeView& node,
                                            const Weights& weights,
                                            Target target) {
-  const WindowAxis x = PlanarWindowOf(node).axes[1];
-  if (weights.is_float() && (x.dilation == 1 || x.stride == 1) &&
+  const WindowAxis x = SlidingWindowOf(node).axes[kX];
+  if (weights.is_float() && !IsVolumetric(node) &&
+      (x.dilation == 1 || x.stride == 1) &&
       CanSlideDepthwise(target, weights.width, x.stride, weights.outputs)) {
     return MakeKernel(SlidingLayer(node, weights, target));
   }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "backends/cpu/arithmetic.h"
+#include "backends/cpu/byte_words.h"
 #include "backends/cpu/layers.h"
 #include "backends/cpu/packed_filter.h"
 #include "backends/cpu/staging.h"
@@ -29,7 +30,7 @@ constexpr int64_t kMaxPanelsInTask = 64;
 
 bool JoinsTaps(const NodeView& node, const Weights& weights) {
   return weights.width > 1 && weights.groups == 1 &&
-         PlanarWindowOf(node).axes[1].dilation == 1;
+         SlidingWindowOf(node).axes[kX].dilation == 1;
 }
 
 class GemmLayer {
@@ -48,7 +49,8 @@ class GemmLayer {
       : target_(target),
         weights_(weights),
         has_residual_(reference::HasResidual(node)),
-        arithmetic_(MakeArithmetic(node, weights, target)),
+        arithmetic_(MakeArithmetic(node, weights, target,
+                                   FastestWord(weights, target))),
         filter_(target, weights, arithmetic_->traits(),
                 JoinsTaps(node, weights)) {}
 
@@ -58,7 +60,8 @@ class GemmLayer {
 
   Plan MakePlan(const Operands& operands, int available_threads) const {
     Window window = WindowOf(weights_, operands);
-    if (window.y.is_identity() && window.x.is_identity() &&
+    if (window.z.is_identity() && window.y.is_identity() &&
+        window.x.is_identity() &&
         (window.batch == 1 || !arithmetic_->traits().varies_by_image)) {
       window = WindowOverRows(window.output_pixels(), window.channels);
     }

@@ -11,12 +11,13 @@
 namespace assay::cpu {
 namespace {
 
-// A single channel with a wide window is better off as dot products.
+// A single channel with a wide window is better off as dot products. Bytes are
+// stacked by the rows of one image.
 bool IsDepthwise(const Weights& weights) {
   constexpr int64_t kWideWindow = 32;
   return weights.channels == 1 && weights.groups == weights.outputs &&
-         !(weights.is_float() && weights.groups == 1 &&
-           weights.width >= kWideWindow);
+         (weights.is_float() ? weights.groups > 1 || weights.width < kWideWindow
+                             : weights.depth == 1);
 }
 
 std::unique_ptr<Kernel> OverResidual(const NodeView& node,
@@ -32,6 +33,8 @@ std::unique_ptr<Kernel> CompileForChannels(const NodeView& node,
   if (IsDepthwise(weights)) {
     return MakeDepthwiseLayer(node, weights, target);
   }
+  if (SuitsBytePatches(node, weights, target))
+    return MakeByteWinogradLayer(node, weights, target);
   const std::optional<PatchShape> shape = BestPatchShape(node, weights);
   return OverResidual(node,
                       shape ? MakeWinogradLayer(node, weights, *shape, target)

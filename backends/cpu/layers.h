@@ -29,6 +29,13 @@ std::unique_ptr<Kernel> MakeWinogradLayer(const NodeView& node,
                                           const Weights& weights,
                                           PatchShape shape, Target target);
 
+// Whether an 8-bit convolution is both exact and fastest in patches.
+bool SuitsBytePatches(const NodeView& node, const Weights& weights,
+                      Target target);
+std::unique_ptr<Kernel> MakeByteWinogradLayer(const NodeView& node,
+                                              const Weights& weights,
+                                              Target target);
+
 }  // namespace assay::cpu
 
 #endif  // ASSAY_BACKENDS_CPU_LAYERS_H_

@@ -1,8 +1,10 @@
 #include "backends/cpu/packed_filter.h"
 
 #include <algorithm>
+#include <bit>
 #include <type_traits>
 
+#include "backends/cpu/byte_words.h"
 #include "backends/cpu/tasks.h"
 
 namespace assay::cpu {
@@ -24,7 +26,7 @@ PackedFilter::PackedFilter(Target target, const Weights& weights,
                            const Arithmetic::Traits& traits, bool joins_taps)
     : target_(target),
       word_(traits.word),
-      filter_width_(weights.width),
+      sizes_(weights.sizes()),
       taps_per_run_(joins_taps ? weights.width : 1),
       runs_(weights.taps() / taps_per_run_),
       run_words_(
@@ -53,7 +55,7 @@ PackedFilter::PackedFilter(Target target, const Weights& weights,
     }
   }
   data_ = AlignedBytes::Lasting(bytes);
-  for (const Panel& panel : panels_) {
+  for (Panel& panel : panels_) {
     switch (word_) {
       case Word::kFloat:
         Pack<float>(weights, panel, 0);
@@ -62,8 +64,61 @@ PackedFilter::PackedFilter(Target target, const Weights& weights,
         Pack<int16_t>(weights, panel, 0);
         break;
       case Word::kQuad:
-        Pack<int8_t>(weights, panel, traits.input_offset);
+        if (target == Target::kAvx512Vnni) {
+          Pack<int8_t>(weights, panel, traits.input_offset);
+          break;
+        }
+        panel.spills[0] = spills_.size();
+        for (const int vector : {0, 1}) {
+          PackWithSpills(weights, panel, vector * kSpillColumns,
+                         traits.input_offset);
+          panel.spills[vector + 1] = spills_.size();
+        }
         break;
+    }
+  }
+  spills_.shrink_to_fit();
+}
+
+template <typename Put>
+void PackedFilter::ForEachWeight(const Weights& weights, int64_t output,
+                                 const Put& put) const {
+  for (int64_t tap = 0; tap < weights.taps(); ++tap) {
+    const int64_t run = tap / taps_per_run_;
+    const int64_t first = tap % taps_per_run_ * weights.channels;
+    for (int64_t channel = 0; channel < weights.channels; ++channel)
+      put(run, first + channel, weights.Index(output, tap, channel));
+  }
+}
+
+void PackedFilter::PackWithSpills(const Weights& weights, const Panel& panel,
+                                  int64_t first, int32_t input_offset) {
+  if (first >= panel.columns) return;
+  auto* data =
+      reinterpret_cast<int32_t*>(data_.as() + panel.weights_offset) + first;
+  std::vector<std::array<Quad, kSpillColumns>> words(runs_ * run_words_);
+  for (int64_t i = 0; i < std::min(kSpillColumns, panel.columns - first); ++i) {
+    const int64_t output = panel.first_column + first + i;
+    const int32_t zero_point = weights.ZeroPoint(output);
+    auto bias = weights.Bias<uint32_t>(output);
+    ForEachWeight(weights, output, [&](int64_t run, int64_t k, int64_t from) {
+      const int32_t weight = weights.Stored(from) - zero_point;
+      words[run * run_words_ + k / kWordBytes][i][k % kWordBytes] =
+          static_cast<int16_t>(weight);
+      bias -= weight * input_offset;
+    });
+    data[i] = static_cast<int32_t>(bias);
+  }
+  for (int64_t word = 0; word < std::ssize(words); ++word) {
+    const auto take_into = [&](int32_t* to) {
+      for (Quad& rest : words[word])
+        *to++ = std::bit_cast<int32_t>(TakeExactPart(rest));
+    };
+    take_into(data + (1 + word) * panel.width);
+    while (words[word] != std::array<Quad, kSpillColumns>()) {
+      spills_.push_back({.run = static_cast<int32_t>(word / run_words_),
+                         .word = static_cast<int32_t>(word % run_words_)});
+      take_into(spills_.back().weights.data());
     }
   }
 }
@@ -81,23 +136,18 @@ void PackedFilter::Pack(const Weights& weights, const Panel& panel,
     const int64_t output = panel.first_column + column;
     const int32_t zero_point = weights.ZeroPoint(output);
     Sum bias = weights.Bias<Sum>(output);
-    for (int64_t tap = 0; tap < weights.taps(); ++tap) {
-      Element* run =
-          reinterpret_cast<Element*>(data) +
-          ((1 + tap / taps_per_run_ * run_words_) * width + column) * kPerWord;
-      const int64_t first = tap % taps_per_run_ * weights.channels;
-      for (int64_t channel = 0; channel < weights.channels; ++channel) {
-        const int64_t from = weights.Index(output, tap, channel);
-        const int64_t k = first + channel;
-        Element& packed = run[k / kPerWord * width * kPerWord + k % kPerWord];
-        if constexpr (kIsFloat) {
-          packed = weights.Float(from);
-        } else {
-          packed = static_cast<Element>(weights.Stored(from) - zero_point);
-          bias -= packed * input_offset;
-        }
+    ForEachWeight(weights, output, [&](int64_t run, int64_t k, int64_t from) {
+      const int64_t word =
+          (1 + run * run_words_ + k / kPerWord) * width + column;
+      Element& packed =
+          reinterpret_cast<Element*>(data)[word * kPerWord + k % kPerWord];
+      if constexpr (kIsFloat) {
+        packed = weights.Float(from);
+      } else {
+        packed = static_cast<Element>(weights.Stored(from) - zero_point);
+        bias -= packed * input_offset;
       }
-    }
+    });
     reinterpret_cast<Sum*>(data)[column] = bias;
   }
 }
@@ -123,6 +173,10 @@ void PackedFilter::Multiply(std::span<const Panel> panels, const Input& input,
                             const SumStore& store) const {
   for (const Panel& panel : panels) {
     const std::byte* data = data_.as() + panel.weights_offset;
+    const auto spills_of = [&](int vector) {
+      return std::span(spills_.data() + panel.spills[vector],
+                       spills_.data() + panel.spills[vector + 1]);
+    };
     const GemmTask task = {
         .input = input.data + panel.input_offset,
         .rows = input.rows,
@@ -132,6 +186,7 @@ void PackedFilter::Multiply(std::span<const Panel> panels, const Input& input,
         .biases = data,
         .weights = data + panel.width * kWordBytes,
         .weights_stride = panel.width,
+        .spills = {spills_of(0), spills_of(1)},
         .upcoming = UpcomingFor(panel, panels, input),
         .store =
             store.From(0, panel.first_column - panels.front().first_column)};
@@ -144,7 +199,9 @@ std::vector<int64_t> PackedFilter::Runs(const Staging& staging) const {
   std::vector<int64_t> runs(runs_);
   for (int64_t run = 0; run < runs_; ++run) {
     const int64_t tap = run * taps_per_run_;
-    runs[run] = staging.TapOffset(tap / filter_width_, tap % filter_width_);
+    const int64_t row = tap / sizes_[kX];
+    runs[run] =
+        staging.TapOffset(row / sizes_[kY], row % sizes_[kY], tap % sizes_[kX]);
   }
   return runs;
 }

@@ -1,6 +1,7 @@
 #ifndef ASSAY_BACKENDS_CPU_PACKED_FILTER_H_
 #define ASSAY_BACKENDS_CPU_PACKED_FILTER_H_
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -30,6 +31,8 @@ struct Panel {
   // In bytes: of the group within a staged pixel, and of the packed weights.
   int64_t input_offset;
   int64_t weights_offset;
+  // Where the spills of its first and second vector start, and where they end.
+  std::array<uint32_t, 3> spills;
 };
 
 // Weights and biases in the order in which Gemm() reads them.
@@ -72,10 +75,18 @@ class PackedFilter {
                        const Input& input) const;
   template <typename Element>
   void Pack(const Weights& weights, const Panel& panel, int32_t input_offset);
+  // Calls `put(run, k, index)` for each weight of an output, where `k` counts
+  // the run's elements.
+  template <typename Put>
+  void ForEachWeight(const Weights& weights, int64_t output,
+                     const Put& put) const;
+  // The quads of the vector that starts at `first` of the panel's columns.
+  void PackWithSpills(const Weights& weights, const Panel& panel, int64_t first,
+                      int32_t input_offset);
 
   Target target_;
   Word word_;
-  int64_t filter_width_;
+  Sizes sizes_;
   int64_t taps_per_run_;
   int64_t runs_;
   int64_t run_words_;
@@ -85,6 +96,7 @@ class PackedFilter {
   double work_;
   std::vector<Panel> panels_;
   AlignedBytes data_;
+  std::vector<Spill> spills_;
 };
 
 }  // namespace assay::cpu

@@ -13,6 +13,13 @@ namespace {
 
 // The positions along an axis that an average counts.
 struct CountedRange {
+  // Those in the window of one output.
+  int64_t Under(const Axis& axis, int64_t output) const {
+    const int64_t start = output * axis.stride - axis.pad;
+    return std::max<int64_t>(
+        std::min(start + axis.taps, to) - std::max(start, from), 0);
+  }
+
   int64_t from;
   int64_t to;
 };
@@ -28,9 +35,8 @@ CountedRange CountedAlong(const PoolAttributes& attrs, const Axis& axis,
 // A global pool covers one row of all pixels.
 Window PoolWindow(const PoolAttributes& attrs, const Operands& operands) {
   if (!attrs.global()) {
-    return WindowOf(Planar(attrs.window),
-                    attrs.extents.size() == 2 ? attrs.extents[0] : 1,
-                    attrs.extents.back(), operands);
+    return WindowOf(WithThreeAxes(attrs.window), WithThreeAxes(attrs.extents),
+                    operands);
   }
   const Extents& dims = operands.input(0).dims;
   const int64_t pixels = operands.input(0).count() / operands.output().count();
@@ -45,6 +51,7 @@ class PoolLayer {
     int threads;
     Window window;
     Tiling tiling;
+    CountedRange counted_z;
     CountedRange counted_y;
     CountedRange counted_x;
   };
@@ -68,21 +75,24 @@ class PoolLayer {
   static Plan MakePlan(const Operands& operands, int available_threads) {
     const auto& attrs = operands.attrs<PoolAttributes>();
     const Window window = PoolWindow(attrs, operands);
-    const SlidingWindow padding = Planar(attrs.window.WithRank(2));
+    const SlidingWindow padding = WithThreeAxes(attrs.window);
     const int64_t reads = std::max<int64_t>(
-        std::min(window.y.taps, window.y.input) *
+        std::min(window.z.taps, window.z.input) *
+            std::min(window.y.taps, window.y.input) *
             std::min(window.x.taps, window.x.input) * window.channels,
         1);
     const int threads = ThreadsFor(
         kElementWork * reads * window.output_pixels(), available_threads);
     const int64_t columns = EqualPart(window.x.output, kReadsInTile / reads);
-    return {threads, window,
+    return {threads,
+            window,
             Tiling(window,
                    EqualPart(window.y.output, kReadsInTile / reads / columns,
                              threads),
                    columns),
-            CountedAlong(attrs, window.y, padding.axes[0].pad_after),
-            CountedAlong(attrs, window.x, padding.axes[1].pad_after)};
+            CountedAlong(attrs, window.z, padding.axes[kZ].pad_after),
+            CountedAlong(attrs, window.y, padding.axes[kY].pad_after),
+            CountedAlong(attrs, window.x, padding.axes[kX].pad_after)};
   }
 
   absl::Status Run(const Plan& plan, KernelContext& context) const {
@@ -97,9 +107,13 @@ class PoolLayer {
 
   void RunTile(const Plan& plan, const Tile& tile,
                const Operands& operands) const {
-    const auto& [batch, y, x, channels] = plan.window;
+    const auto& [batch, z, y, x, channels] = plan.window;
+    const Axis::Taps slices = z.TapsInside(tile.image % z.output);
+    const int64_t image = tile.image / z.output * z.input + slices.position;
     const int64_t pixel_bytes = ByteSize(operands.output().dtype, channels);
     PoolTask task = task_;
+    task.slices = slices.count;
+    task.slice_stride = y.input * x.input * channels;
     task.input_width = x.input;
     task.channels = channels;
     task.taps = x.taps;
@@ -109,16 +123,13 @@ class PoolLayer {
     task.counted_to = plan.counted_x.to;
     task.output_width = tile.columns;
     for (int64_t row = 0; row < tile.rows; ++row) {
-      const int64_t start = (tile.y + row) * y.stride - y.pad;
       const Axis::Taps taps = y.TapsInside(tile.y + row);
       task.rows = taps.count;
       task.counted_rows =
-          std::max<int64_t>(std::min(start + y.taps, plan.counted_y.to) -
-                                std::max(start, plan.counted_y.from),
-                            0);
-      task.input =
-          operands.input(0).data +
-          (tile.image * y.input + taps.position) * x.input * pixel_bytes;
+          static_cast<double>(plan.counted_z.Under(z, tile.image % z.output)) *
+          static_cast<double>(plan.counted_y.Under(y, tile.y + row));
+      task.input = operands.input(0).data +
+                   (image * y.input + taps.position) * x.input * pixel_bytes;
       task.output = operands.output().data +
                     (tile.first_pixel + row * x.output) * pixel_bytes;
       PoolRow(target_, task);

@@ -32,7 +32,8 @@ Staging::Staging(const Window& window, int64_t rows, int64_t columns,
                                           : ByPhase(window.x, columns)),
       pixel_bytes_(window.channels *
                    (stacks_rows_ ? kWordBytes : ElementBytes(word_))),
-      row_bytes_(x_.segments * x_.length * pixel_bytes_) {}
+      row_bytes_(x_.segments * x_.length * pixel_bytes_),
+      slice_bytes_(y_.segments * y_.length * row_bytes_) {}
 
 Staging::Layout Staging::Dense(const Axis& axis, int64_t outputs) {
   return {.segments = 1,
@@ -59,16 +60,19 @@ Staging::Layout Staging::ByPhase(const Axis& axis, int64_t outputs) {
 }
 
 void Staging::AvoidCopy() {
-  if (window_.y.reads_padding() || window_.x.reads_padding()) return;
+  if (window_.z.reads_padding() || window_.y.reads_padding() ||
+      window_.x.reads_padding())
+    return;
   copies_ = false;
   y_ = Dense(window_.y, rows_);
   x_ = Dense(window_.x, columns_);
   row_bytes_ = window_.x.input * pixel_bytes_;
+  slice_bytes_ = window_.z.dilation * input_image_bytes();
 }
 
 int64_t Staging::bytes() const {
   if (!copies_) return 0;
-  return RoundUp(y_.segments * y_.length * row_bytes_, kTensorAlignment) +
+  return RoundUp(window_.z.taps * slice_bytes_, kTensorAlignment) +
          (stacks_rows_ ? 4 * kMaxVectorBytes : 0);
 }
 
@@ -83,9 +87,11 @@ std::vector<int64_t> Staging::PixelOffsets() const {
 
 std::vector<int64_t> Staging::TapOffsets() const {
   std::vector<int64_t> offsets;
-  for (int64_t y = 0; y < window_.y.taps; ++y) {
-    for (int64_t x = 0; x < window_.x.taps; ++x)
-      offsets.push_back(TapOffset(y, x));
+  for (int64_t z = 0; z < window_.z.taps; ++z) {
+    for (int64_t y = 0; y < window_.y.taps; ++y) {
+      for (int64_t x = 0; x < window_.x.taps; ++x)
+        offsets.push_back(TapOffset(z, y, x));
+    }
   }
   return offsets;
 }
@@ -130,11 +136,21 @@ void Staging::Pad(const Segment& rows, const Segment& columns, int value,
 const std::byte* Staging::Stage(Target target, const std::byte* input,
                                 ByteEncoding encoding, const Tile& tile,
                                 std::byte* memory) const {
-  const std::byte* image = input + tile.image * window_.y.input *
-                                       window_.x.input * input_pixel_bytes();
-  if (!copies_) return image + tile.y * row_stride() + tile.x * column_stride();
-  stacks_rows_ ? Stack(target, image, encoding, tile, memory)
-               : Copy(target, image, encoding, tile, memory);
+  if (!copies_) {
+    return input + window_.InputImage(tile.image, 0) * input_image_bytes() +
+           tile.y * row_stride() + tile.x * column_stride();
+  }
+  for (int64_t z = 0; z < window_.z.taps; ++z) {
+    const int64_t image = window_.InputImage(tile.image, z);
+    std::byte* to = memory + z * slice_bytes_;
+    if (image < 0) {
+      std::memset(to, PaddingByte(encoding), slice_bytes_);
+    } else if (stacks_rows_) {
+      Stack(target, input + image * input_image_bytes(), encoding, tile, to);
+    } else {
+      Copy(target, input + image * input_image_bytes(), encoding, tile, to);
+    }
+  }
   return memory;
 }
 
@@ -147,8 +163,8 @@ void Staging::Copy(Target target, const std::byte* image, ByteEncoding encoding,
     for (int64_t i = 0; i < x_.segments; ++i) {
       const Segment columns =
           Clip(window_.x, x_, i, tile.x, columns_ - tile.columns);
-      std::byte* to = memory + TapOffset(j, i);
-      Pad(rows, columns, word_ == Word::kQuad ? encoding.zero_point : 0, to);
+      std::byte* to = memory + TapOffset(0, j, i);
+      Pad(rows, columns, PaddingByte(encoding), to);
       if (rows.inside == 0 || columns.inside == 0) continue;
       const RowCopy copy = {
           .from = image + rows.first * input_row + columns.first * input_pixel,
@@ -190,8 +206,7 @@ void Staging::Stack(Target target, const std::byte* image,
         }
         StackRows(target, word_, encoding, stack,
                   to + columns.before * pixel_bytes_);
-        Pad({.inside = 1}, columns,
-            word_ == Word::kQuad ? encoding.zero_point : 0, to);
+        Pad({.inside = 1}, columns, PaddingByte(encoding), to);
       }
     }
   }

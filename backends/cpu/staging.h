@@ -48,13 +48,14 @@ class Staging {
   // All in bytes: from one output to the next, and from an output to a tap.
   int64_t row_stride() const { return y_.output_step * row_bytes_; }
   int64_t column_stride() const { return x_.output_step * pixel_bytes_; }
-  int64_t TapOffset(int64_t y, int64_t x) const {
-    return y_.TapPosition(y) * row_bytes_ + x_.TapPosition(x) * pixel_bytes_;
+  int64_t TapOffset(int64_t z, int64_t y, int64_t x) const {
+    return z * slice_bytes_ + y_.TapPosition(y) * row_bytes_ +
+           x_.TapPosition(x) * pixel_bytes_;
   }
 
   // Of each output of a whole tile, row by row.
   std::vector<int64_t> PixelOffsets() const;
-  // Of each tap, row by row.
+  // Of each tap, slice by slice and row by row.
   std::vector<int64_t> TapOffsets() const;
 
   // Returns where the tile's first output reads: `memory`, unless the copy is
@@ -91,6 +92,13 @@ class Staging {
     return window_.channels * (word_ == Word::kFloat ? kWordBytes : 1);
   }
 
+  int64_t input_image_bytes() const {
+    return window_.y.input * window_.x.input * input_pixel_bytes();
+  }
+  int PaddingByte(ByteEncoding encoding) const {
+    return word_ == Word::kQuad ? encoding.zero_point : 0;
+  }
+
   static Layout Dense(const Axis& axis, int64_t outputs);
   static Layout ByPhase(const Axis& axis, int64_t outputs);
   static Segment Clip(const Axis& axis, const Layout& layout, int64_t segment,
@@ -113,6 +121,8 @@ class Staging {
   Layout x_;
   int64_t pixel_bytes_;
   int64_t row_bytes_;
+  // Each tap along z has a copy of its own.
+  int64_t slice_bytes_;
   bool copies_ = true;
 };
 

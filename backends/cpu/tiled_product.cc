@@ -7,7 +7,7 @@ namespace {
 constexpr int64_t kWholeMicrotiles = 24;
 
 Tiling ContiguousTiles(const Window& window, int64_t pixels, int threads) {
-  if (window.batch % threads == 0) threads = 1;
+  if (window.output_images() % threads == 0) threads = 1;
   if (window.x.output <= pixels && window.y.output >= threads) {
     return {window,
             EqualPart(window.y.output, pixels / window.x.output, threads),

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "backends/cpu/arithmetic.h"
+#include "backends/cpu/byte_words.h"
 #include "backends/cpu/families.h"
 #include "backends/cpu/packed_filter.h"
 #include "backends/cpu/tiled_product.h"
@@ -34,25 +35,40 @@ int64_t SourceIndex(const NodeView& node, const Weights& weights,
                        output / group_outputs * weights.channels);
 }
 
-// The filter for some `columns` of one `row` of each block, from `column` on.
-// It leaves out the first taps of the window if no weight meets them.
+// The filter for some columns of one row of each block, from its output `first`
+// on. It leaves out the first taps of the window if no weight meets them.
 struct BlockFilter {
-  int64_t row;
-  int64_t column;
-  int64_t skipped_rows;
-  int64_t skipped_columns;
+  bool SharesRowWith(const BlockFilter& other) const {
+    return first[kZ] == other.first[kZ] && first[kY] == other.first[kY];
+  }
+
+  Sizes first;
+  Sizes skipped;
   PackedFilter packed;
 };
 
 BlockFilter PackBlock(const NodeView& node, const Weights& weights,
-                      const Arithmetic::Traits& traits, int64_t row,
-                      int64_t column, int64_t columns, Target target) {
-  const std::vector<WindowAxis> axes = PlanarWindowOf(node).axes;
+                      const Arithmetic::Traits& traits, Sizes first,
+                      int64_t columns, Target target) {
+  const std::vector<WindowAxis> axes = SlidingWindowOf(node).axes;
+  Sizes taps;
+  Sizes skipped;
+  for (const Along axis : {kZ, kY, kX}) {
+    const int64_t size = weights.sizes()[axis];
+    taps[axis] = DivideUp(size - first[axis], axes[axis].stride);
+    skipped[axis] = DivideUp(size, axes[axis].stride) - taps[axis];
+  }
+  // Later inputs meet earlier taps.
+  const auto source_tap = [&](Along axis, int64_t tap) {
+    return (taps[axis] - 1 - tap % taps[axis]) * axes[axis].stride +
+           first[axis];
+  };
   Weights block = {
       .dtype = weights.is_float() ? DataType::kFloat32 : DataType::kInt32,
       .outputs = columns * weights.outputs,
-      .height = DivideUp(weights.height - row, axes[0].stride),
-      .width = DivideUp(weights.width - column, axes[1].stride),
+      .depth = taps[kZ],
+      .height = taps[kY],
+      .width = taps[kX],
       .channels = weights.channels,
       .tap_stride = weights.channels};
   block.output_stride = block.taps() * weights.channels;
@@ -67,11 +83,10 @@ BlockFilter PackBlock(const NodeView& node, const Weights& weights,
     const int64_t channel = output % weights.outputs;
     biases[output] = weights.Bias<int32_t>(channel);
     for (int64_t tap = 0; tap < block.taps(); ++tap) {
-      // Later inputs meet earlier taps.
-      const int64_t y =
-          (block.height - 1 - tap / block.width) * axes[0].stride + row;
-      const int64_t x = (block.width - 1 - tap % block.width) * axes[1].stride +
-                        column + output / weights.outputs;
+      const int64_t row = tap / block.width;
+      const int64_t y = source_tap(kZ, row / block.height) * weights.height +
+                        source_tap(kY, row);
+      const int64_t x = source_tap(kX, tap) + output / weights.outputs;
       if (x >= weights.width) continue;
       int64_t from = SourceIndex(node, weights, channel, y * weights.width + x);
       for (int64_t c = 0; c < weights.channels;
@@ -85,21 +100,16 @@ BlockFilter PackBlock(const NodeView& node, const Weights& weights,
   }
   block.data = reinterpret_cast<const std::byte*>(data.data());
   block.biases = reinterpret_cast<const std::byte*>(biases.data());
-  const bool joins_taps = weights.groups == 1 && axes[1].dilation == 1;
-  return {
-      .row = row,
-      .column = column,
-      .skipped_rows = DivideUp(weights.height, axes[0].stride) - block.height,
-      .skipped_columns = DivideUp(weights.width, axes[1].stride) - block.width,
-      .packed = {target, block, traits, joins_taps}};
+  const bool joins_taps = weights.groups == 1 && axes[kX].dilation == 1;
+  return {first, skipped, {target, block, traits, joins_taps}};
 }
 
 // Block b covers the outputs from b * size - skipped on.
 struct BlockAxis {
-  BlockAxis(const Operands& operands, int axis, int64_t taps) {
-    const SlidingWindow window = PlanarWindowOf(operands.node());
-    const int64_t input = Planar(operands.input(kLayerInput).dims)[axis + 1];
-    outputs = Planar(operands.output().dims)[axis + 1];
+  BlockAxis(const Operands& operands, Along axis, int64_t taps) {
+    const SlidingWindow window = SlidingWindowOf(operands.node());
+    const int64_t input = SpatialSizes(operands.input(kLayerInput))[axis];
+    outputs = SpatialSizes(operands.output())[axis];
     size = window.axes[axis].stride;
     const int64_t pad = window.PadBefore(axis, outputs, taps, input);
     skipped = pad % size;
@@ -116,9 +126,18 @@ struct BlockAxis {
   Axis blocks;
 };
 
+// With quads, a hybrid layer takes its input's zero point off by the sums of
+// whole filters, and not by those of blocks.
+Word WordFor(const NodeView& node, const Weights& weights, Target target) {
+  return ArithmeticOf(node) == LayerArithmetic::kHybrid
+             ? Word::kPair
+             : FastestWord(weights, target);
+}
+
 class TransposeConvolution {
  public:
   struct Plan {
+    BlockAxis z;
     BlockAxis y;
     BlockAxis x;
     int threads;
@@ -130,19 +149,22 @@ class TransposeConvolution {
   TransposeConvolution(const NodeView& node, Target target)
       : target_(target),
         weights_(WeightsOf(node, 0)),
-        arithmetic_(MakeArithmetic(node, weights_, target)) {
-    const std::vector<WindowAxis> axes = PlanarWindowOf(node).axes;
+        arithmetic_(MakeArithmetic(node, weights_, target,
+                                   WordFor(node, weights_, target))) {
+    const std::vector<WindowAxis> axes = SlidingWindowOf(node).axes;
     // The first columns of a block have one tap more. Few outputs share their
     // vectors all the same.
     const int64_t longer =
-        weights_.outputs >= kManyOutputs ? weights_.width % axes[1].stride : 0;
-    for (int64_t row = 0; row < axes[0].stride; ++row) {
-      const auto add = [&](int64_t column, int64_t columns) {
-        filters_.push_back(PackBlock(node, weights_, arithmetic_->traits(), row,
-                                     column, columns, target));
-      };
-      if (longer > 0) add(0, longer);
-      add(longer, axes[1].stride - longer);
+        weights_.outputs >= kManyOutputs ? weights_.width % axes[kX].stride : 0;
+    for (int64_t z = 0; z < axes[kZ].stride; ++z) {
+      for (int64_t y = 0; y < axes[kY].stride; ++y) {
+        const auto add = [&](int64_t x, int64_t columns) {
+          filters_.push_back(PackBlock(node, weights_, arithmetic_->traits(),
+                                       {z, y, x}, columns, target));
+        };
+        if (longer > 0) add(0, longer);
+        add(longer, axes[kX].stride - longer);
+      }
     }
   }
 
@@ -151,10 +173,11 @@ class TransposeConvolution {
   }
 
   Plan MakePlan(const Operands& operands, int available_threads) const {
-    const BlockAxis y(operands, 0, weights_.height);
-    const BlockAxis x(operands, 1, weights_.width);
-    const Window window = {operands.output().dims[0], y.blocks, x.blocks,
-                           weights_.groups * weights_.channels};
+    const BlockAxis z(operands, kZ, weights_.depth);
+    const BlockAxis y(operands, kY, weights_.height);
+    const BlockAxis x(operands, kX, weights_.width);
+    const Window window = {operands.output().dims[0], z.blocks, y.blocks,
+                           x.blocks, weights_.groups * weights_.channels};
     const int threads =
         ThreadsFor(filters_[0].packed.work() * std::ssize(filters_) *
                        window.output_pixels(),
@@ -162,13 +185,14 @@ class TransposeConvolution {
     const int64_t blocks = std::clamp<int64_t>(
         kSumsInTile / (x.size * weights_.outputs), 1, kBlocksInTile);
     Plan plan = {
-        y, x, threads,
+        z, y, x, threads,
         TiledProduct(window, filters_[0].packed,
                      operands.input(kLayerInput).dtype, blocks, threads)};
     for (const BlockFilter& filter : filters_) {
       const Staging& staging = plan.product.staging;
       for (int64_t& run : plan.runs.emplace_back(filter.packed.Runs(staging)))
-        run += staging.TapOffset(filter.skipped_rows, filter.skipped_columns);
+        run += staging.TapOffset(filter.skipped[kZ], filter.skipped[kY],
+                                 filter.skipped[kX]);
     }
     return plan;
   }
@@ -199,19 +223,24 @@ class TransposeConvolution {
     }
     for (size_t index = 0; index < filters_.size(); ++index) {
       const BlockFilter& filter = filters_[index];
-      const int64_t row = filter.row;
+      const int64_t z = tile.image % plan.z.blocks.output * plan.z.size +
+                        filter.first[kZ] - plan.z.skipped;
+      if (z < 0 || z >= plan.z.outputs) continue;
       for (int plane = 0; plane < planes; ++plane) {
         filter.packed.Multiply(
             filter.packed.panels(),
             {staged[plane], std::span(plan.product.rows).first(blocks.rows),
              plan.runs[index]},
             arithmetic_->StoreFor(context, blocks, sums, plane)
-                .From(0, filter.column * weights_.outputs));
+                .From(0, filter.first[kX] * weights_.outputs));
       }
-      if (index + 1 < filters_.size() && filters_[index + 1].row == row)
+      if (index + 1 < filters_.size() &&
+          filter.SharesRowWith(filters_[index + 1]))
         continue;
       for (int64_t i = 0; i < tile.rows; ++i) {
-        StoreRow(plan, tile, (tile.y + i) * plan.y.size + row - plan.y.skipped,
+        StoreRow(plan, tile,
+                 tile.image / plan.z.blocks.output * plan.z.outputs + z,
+                 (tile.y + i) * plan.y.size + filter.first[kY] - plan.y.skipped,
                  {sums + i * tile.columns * blocks.width * kWordBytes,
                   blocks.size()},
                  context);
@@ -220,8 +249,8 @@ class TransposeConvolution {
   }
 
   // Blocks at the edges reach past the output.
-  void StoreRow(const Plan& plan, const Tile& tile, int64_t y, Sums sums,
-                const KernelContext& context) const {
+  void StoreRow(const Plan& plan, const Tile& tile, int64_t image, int64_t y,
+                Sums sums, const KernelContext& context) const {
     if (y < 0 || y >= plan.y.outputs) return;
     const int64_t channels = weights_.outputs;
     const int64_t start = tile.x * plan.x.size - plan.x.skipped;
@@ -232,9 +261,9 @@ class TransposeConvolution {
     sums.data += (x - start) * channels * kWordBytes;
     arithmetic_->Convert(
         context,
-        {.image = tile.image,
-         .first = ((tile.image * plan.y.outputs + y) * plan.x.outputs + x) *
-                  channels,
+        {.image = image,
+         .first =
+             ((image * plan.y.outputs + y) * plan.x.outputs + x) * channels,
          .rows = 1,
          .width = count,
          .stride = count},
@@ -250,15 +279,11 @@ class TransposeConvolution {
 
 absl::Status SupportsTransposeConvolution(const NodeView& node) {
   RETURN_IF_ERROR(SupportsConvolution(node));
-  if (ArithmeticOf(node) == LayerArithmetic::kHybrid)
-    return Decline("it takes no integer weights with float input");
   const Weights weights = WeightsOf(node, 0);
-  const SlidingWindow window = PlanarWindowOf(node);
-  for (const int axis : {0, 1}) {
+  const SlidingWindow window = SlidingWindowOf(node);
+  for (const Along axis : {kZ, kY, kX}) {
     const WindowAxis& along = window.axes[axis];
-    if (along.stride > (along.dilation > 1 ? 1
-                        : axis == 0        ? weights.height
-                                           : weights.width)) {
+    if (along.stride > (along.dilation > 1 ? 1 : weights.sizes()[axis])) {
       return Decline("its filter leaves gaps in the output");
     }
   }

@@ -31,8 +31,11 @@ void DescribeFilter(const NodeView& node, int64_t input_channels,
   const int last_spatial = axes.first_spatial + SpatialRank(node) - 1;
   weights.outputs = dims[axes.output];
   weights.channels = dims[axes.input];
-  weights.height = SpatialRank(node) == 2 ? dims[axes.first_spatial] : 1;
-  weights.width = dims[last_spatial];
+  const Sizes sizes = WithThreeAxes(
+      std::span(dims).subspan(axes.first_spatial, SpatialRank(node)));
+  weights.depth = sizes[kZ];
+  weights.height = sizes[kY];
+  weights.width = sizes[kX];
   weights.output_stride = stride_of(axes.output);
   weights.tap_stride = stride_of(last_spatial);
   weights.channel_stride = stride_of(axes.input);
@@ -91,12 +94,6 @@ int32_t Weights::IntegerSum(int64_t output) const {
   return static_cast<int32_t>(sum);
 }
 
-bool Weights::FitsBytes() const {
-  const int32_t middle = dtype == DataType::kUint8 ? 128 : 0;
-  return ZeroPoint(0) == middle &&
-         std::ranges::count(zero_points, middle) == std::ssize(zero_points);
-}
-
 bool IsConvolution(const NodeView& node) {
   return node.kind() == OpKind::kConv ||
          node.kind() == OpKind::kTransposeConv ||
@@ -141,18 +138,19 @@ Weights WeightsOf(const NodeView& node, int64_t input_channels) {
   return weights;
 }
 
-SlidingWindow PlanarWindowOf(const NodeView& node) {
-  return Planar(
+SlidingWindow SlidingWindowOf(const NodeView& node) {
+  return WithThreeAxes(
       node.attrs<ConvAttributes>().window.WithRank(SpatialRank(node)));
 }
+
+bool IsVolumetric(const NodeView& node) { return SpatialRank(node) == 3; }
 
 Window WindowOf(const Weights& weights, const Operands& operands) {
   if (!IsConvolution(operands.node())) {
     return WindowOverRows(operands.output().count() / weights.outputs,
                           weights.channels);
   }
-  return WindowOf(PlanarWindowOf(operands.node()), weights.height,
-                  weights.width, operands);
+  return WindowOf(SlidingWindowOf(operands.node()), weights.sizes(), operands);
 }
 
 }  // namespace assay::cpu

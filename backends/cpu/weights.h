@@ -22,6 +22,7 @@ struct Weights {
   const std::byte* biases = nullptr;
 
   int64_t outputs = 0;
+  int64_t depth = 1;
   int64_t height = 1;
   int64_t width = 1;
   // The input channels of one group.
@@ -34,7 +35,8 @@ struct Weights {
   int64_t tap_stride = 0;
   int64_t channel_stride = 1;
 
-  int64_t taps() const { return height * width; }
+  Sizes sizes() const { return {depth, height, width}; }
+  int64_t taps() const { return depth * height * width; }
   bool is_float() const { return dtype == DataType::kFloat32; }
   int64_t Index(int64_t output, int64_t tap, int64_t channel = 0) const {
     return output * output_stride + tap * tap_stride + channel * channel_stride;
@@ -52,8 +54,6 @@ struct Weights {
   }
   // Of all weights of one output, less their zero point. Wraps.
   int32_t IntegerSum(int64_t output) const;
-  // Whether each weight less its zero point is an int8.
-  bool FitsBytes() const;
   template <typename Sum>
   Sum Bias(int64_t output) const {
     return biases != nullptr ? LoadUnaligned<Sum>(biases, output) : Sum{0};
@@ -70,14 +70,16 @@ bool HasParameterOperands(const NodeView& node);
 // Declines all but constant weights, and what no Arithmetic computes.
 absl::Status SupportsWeights(const NodeView& node);
 
-// That, and declines all but filters over one or two axes.
+// That, and declines all but filters over one to three axes.
 absl::Status SupportsConvolution(const NodeView& node);
 
 // `input_channels` matters only to a convolution that states no groups. The
 // strides of a kInputOutputSpatial filter hold for its first group.
 Weights WeightsOf(const NodeView& node, int64_t input_channels);
-// Of a convolution, with two axes.
-SlidingWindow PlanarWindowOf(const NodeView& node);
+// Of a convolution, with three axes.
+SlidingWindow SlidingWindowOf(const NodeView& node);
+// Whether a convolution has all three itself.
+bool IsVolumetric(const NodeView& node);
 // Not of a kTransposeConv.
 Window WindowOf(const Weights& weights, const Operands& operands);
 

@@ -20,9 +20,9 @@ constexpr uint8_t kSignBit = 0x80;
 // Quantizes each row of a float input. A convolution's rows are its images.
 class HybridArithmetic final : public Arithmetic {
  public:
-  HybridArithmetic(const NodeView& node, const Weights& weights, Target target)
-      : Arithmetic({.word = ByteWord(weights, target),
-                    .varies_by_image = IsConvolution(node)}),
+  HybridArithmetic(const NodeView& node, const Weights& weights, Target target,
+                   Word word)
+      : Arithmetic({.word = word, .varies_by_image = IsConvolution(node)}),
         target_(target),
         channels_(weights.outputs),
         depth_(weights.channels),
@@ -191,8 +191,9 @@ class Int16Arithmetic final : public Arithmetic {
 
 std::unique_ptr<const Arithmetic> MakeHybridArithmetic(const NodeView& node,
                                                        const Weights& weights,
-                                                       Target target) {
-  return std::make_unique<HybridArithmetic>(node, weights, target);
+                                                       Target target,
+                                                       Word word) {
+  return std::make_unique<HybridArithmetic>(node, weights, target, word);
 }
 
 std::unique_ptr<const Arithmetic> MakeInt16Arithmetic(const NodeView& node,

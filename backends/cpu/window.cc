@@ -20,31 +20,37 @@ Axis::Taps Axis::TapsInside(int64_t position) const {
 
 absl::Status SupportsWindow(const SlidingWindow& window) {
   if (window.layout != Layout::kChannelsLast || window.axes.empty() ||
-      window.axes.size() > 2) {
+      window.axes.size() > Sizes().size()) {
     return Decline(
-        "it takes only one or two spatial axes, with the channels last");
+        "it takes only one to three spatial axes, with the channels last");
   }
   if (window.crops()) return Decline("it takes no negative padding");
   return absl::OkStatus();
 }
 
-SlidingWindow Planar(SlidingWindow window) {
-  if (window.axes.size() == 1) window.axes.emplace(window.axes.begin());
+SlidingWindow WithThreeAxes(SlidingWindow window) {
+  window.axes.insert(window.axes.begin(), Sizes().size() - window.axes.size(),
+                     {});
   return window;
 }
 
-Extents Planar(Extents image) {
-  if (image.size() == 3) image.insert(image.begin() + 1, 1);
-  return image;
+Sizes WithThreeAxes(std::span<const int64_t> sizes) {
+  Sizes all = {1, 1, 1};
+  std::ranges::copy_backward(sizes, all.end());
+  return all;
 }
 
-Window WindowOf(const SlidingWindow& window, int64_t height, int64_t width,
+Sizes SpatialSizes(const TensorView& image) {
+  return WithThreeAxes(std::span(image.dims).subspan(1, image.rank() - 2));
+}
+
+Window WindowOf(const SlidingWindow& window, const Sizes& sizes,
                 const Operands& operands) {
-  const Extents input = Planar(operands.input(0).dims);
-  const Extents output = Planar(operands.output().dims);
-  const auto along = [&](int axis, int64_t taps) {
-    const int64_t from = input[axis + 1];
-    const int64_t to = output[axis + 1];
+  const TensorView& input = operands.input(0);
+  const auto along = [&](Along axis) {
+    const int64_t from = SpatialSizes(input)[axis];
+    const int64_t to = SpatialSizes(operands.output())[axis];
+    const int64_t taps = sizes[axis];
     // A step that is never taken is left out, so that offsets stay small.
     return Axis{.input = from,
                 .output = to,
@@ -53,10 +59,7 @@ Window WindowOf(const SlidingWindow& window, int64_t height, int64_t width,
                 .dilation = taps > 1 ? window.axes[axis].dilation : 1,
                 .pad = window.PadBefore(axis, from, taps, to)};
   };
-  return {.batch = input[0],
-          .y = along(0, height),
-          .x = along(1, width),
-          .channels = input[3]};
+  return {input.dims[0], along(kZ), along(kY), along(kX), input.dims.back()};
 }
 
 Window WindowOverRows(int64_t rows, int64_t depth) {
@@ -64,7 +67,7 @@ Window WindowOverRows(int64_t rows, int64_t depth) {
 }
 
 Tiling::Tiling(const Window& window, int64_t rows, int64_t columns)
-    : batch_(window.batch),
+    : images_(window.output_images()),
       height_(window.y.output),
       width_(window.x.output),
       rows_(std::min(rows, height_)),

@@ -2,7 +2,9 @@
 #define ASSAY_BACKENDS_CPU_WINDOW_H_
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
+#include <span>
 
 #include "backends/kernel.h"
 #include "validator/ir/attributes/sliding_window.h"
@@ -34,29 +36,47 @@ struct Axis {
   }
 };
 
-// A window that slides over [batch, y, x, channels].
+// A window that slides over [batch, z, y, x, channels]. An image is what lies
+// at one batch index and one z.
 struct Window {
   int64_t batch = 1;
+  Axis z;
   Axis y;
   Axis x;
   // Of the input.
   int64_t channels = 1;
 
-  int64_t input_pixels() const { return batch * y.input * x.input; }
-  int64_t output_pixels() const { return batch * y.output * x.output; }
+  int64_t output_images() const { return batch * z.output; }
+  int64_t output_pixels() const {
+    return output_images() * y.output * x.output;
+  }
+  // The image of the input that a tap along z reads, or -1 for padding.
+  int64_t InputImage(int64_t output_image, int64_t tap) const {
+    if (z.is_identity()) return output_image;
+    const int64_t slice =
+        output_image % z.output * z.stride + tap * z.dilation - z.pad;
+    return slice >= 0 && slice < z.input
+               ? output_image / z.output * z.input + slice
+               : -1;
+  }
   // Those that an output reads and the outputs before it did not.
   int64_t fresh_pixels() const {
-    return std::min(y.stride, y.taps) * std::min(x.stride, x.taps);
+    return z.taps * std::min(y.stride, y.taps) * std::min(x.stride, x.taps);
   }
 };
 
-// Declines all but one or two spatial axes with the channels last.
+// The spatial axes of a Window.
+enum Along : uint8_t { kZ, kY, kX };
+using Sizes = std::array<int64_t, 3>;
+
+// Declines all but one to three spatial axes with the channels last.
 absl::Status SupportsWindow(const SlidingWindow& window);
-// One spatial axis counts as the width of an image that is one pixel high.
-SlidingWindow Planar(SlidingWindow window);
-Extents Planar(Extents image);
-// Of a planar window, between the first input and the output.
-Window WindowOf(const SlidingWindow& window, int64_t height, int64_t width,
+// The outer axes that a window lacks count as one position long.
+SlidingWindow WithThreeAxes(SlidingWindow window);
+Sizes WithThreeAxes(std::span<const int64_t> sizes);
+Sizes SpatialSizes(const TensorView& image);
+// Of a window with three axes, between the first input and the output.
+Window WindowOf(const SlidingWindow& window, const Sizes& sizes,
                 const Operands& operands);
 // The rows of a matrix as the pixels of an image that is one pixel high.
 Window WindowOverRows(int64_t rows, int64_t depth);
@@ -80,11 +100,11 @@ class Tiling {
   int64_t width() const { return width_; }
   int64_t rows() const { return rows_; }
   int64_t columns() const { return columns_; }
-  int64_t count() const { return batch_ * down_ * across_; }
+  int64_t count() const { return images_ * down_ * across_; }
   Tile operator[](int64_t index) const;
 
  private:
-  int64_t batch_, height_, width_;
+  int64_t images_, height_, width_;
   int64_t rows_, columns_;
   int64_t down_, across_;
 };

@@ -1,9 +1,8 @@
 // 3x3 and 5x5 float convolution by Winograd's algorithm. Between the
 // transforms, it is a 1x1 convolution over patches, with a group for each
-// point.
+// point. What the taps along z read counts as further channels.
 
 #include <algorithm>
-#include <array>
 #include <optional>
 #include <span>
 #include <vector>
@@ -11,6 +10,7 @@
 #include "backends/cpu/arithmetic.h"
 #include "backends/cpu/layers.h"
 #include "backends/cpu/packed_filter.h"
+#include "backends/cpu/patches.h"
 #include "backends/cpu/simd/winograd.h"
 #include "backends/cpu/tuned_kernel.h"
 
@@ -56,17 +56,18 @@ void TransformAxis(PatchShape shape, int point, const float* rows,
 PackedFilter TransformSlice(Target target, PatchShape shape,
                             const Weights& weights, int64_t first) {
   const int64_t outputs = std::min(kSliceOutputs, weights.outputs - first);
-  const int64_t channels = weights.channels;
+  const int64_t channels = weights.depth * weights.channels;
   const int taps = shape.taps();
   std::vector<float> points(shape.points() * outputs * channels);
   std::vector<float> biases(shape.points() * outputs);
   std::vector<float> filter(taps * taps * channels);
   std::vector<float> row(taps * channels);
   for (int64_t output = 0; output < outputs; ++output) {
-    for (int tap = 0; tap < taps * taps; ++tap) {
-      for (int64_t c = 0; c < channels; ++c)
-        filter[tap * channels + c] =
-            weights.Float(weights.Index(first + output, tap, c));
+    for (int64_t tap = 0; tap < weights.taps(); ++tap) {
+      float* to = &filter[tap % (taps * taps) * channels +
+                          tap / (taps * taps) * weights.channels];
+      for (int64_t c = 0; c < weights.channels; ++c)
+        to[c] = weights.Float(weights.Index(first + output, tap, c));
     }
     for (int y = 0; y < shape.inputs; ++y) {
       TransformAxis(shape, y, filter.data(), taps * channels, row.data());
@@ -95,38 +96,12 @@ int64_t PatchStride(PatchShape shape, int64_t channels) {
   return RoundUp(shape.points() * channels, kLine) + kLine;
 }
 
-// The patches along one axis. With a dilation, a patch takes every so many
-// positions, and as many patches interleave.
-struct PatchAxis {
-  int64_t count() const {
-    const int64_t period = size * axis.dilation;
-    return axis.output / period * axis.dilation +
-           std::min(axis.dilation, axis.output % period);
-  }
-  int64_t FirstOutput(int64_t patch) const {
-    if (axis.dilation == 1) return patch * size;
-    return patch / axis.dilation * size * axis.dilation + patch % axis.dilation;
-  }
-  // Those of the patch that starts at `first`.
-  int64_t Outputs(int64_t first) const {
-    const int64_t rest = axis.output - first;
-    return rest >= size * axis.dilation ? size : DivideUp(rest, axis.dilation);
-  }
-
-  Axis axis;
-  int64_t size;
-};
-
 class WinogradLayer {
  public:
   // A tile is a run of patches, which may span several images.
   struct Plan {
     int threads;
-    PatchAxis y;
-    PatchAxis x;
-    int64_t down;
-    int64_t across;
-    int64_t patches;
+    PatchGrid grid;
     int64_t slices_in_task;
     bool has_large_filter;
     // The offset of each of a tile's patches.
@@ -138,9 +113,9 @@ class WinogradLayer {
       : target_(target),
         weights_(weights),
         shape_(shape),
-        arithmetic_(MakeArithmetic(node, weights, target)),
+        arithmetic_(MakeArithmetic(node, weights, target, Word::kFloat)),
         zeros_(weights.channels),
-        input_stride_(PatchStride(shape, weights.channels)),
+        input_stride_(PatchStride(shape, weights.depth * weights.channels)),
         output_stride_(
             PatchStride(shape, std::min(weights.outputs, kSliceOutputs))) {
     for (int64_t first = 0; first < weights.outputs; first += kSliceOutputs)
@@ -148,19 +123,14 @@ class WinogradLayer {
   }
 
   Plan MakePlan(const Operands& operands, int available_threads) const {
-    const Window window = WindowOf(weights_, operands);
-    Plan plan = {.y = {window.y, shape_.outputs},
-                 .x = {window.x, shape_.outputs}};
-    plan.down = plan.y.count();
-    plan.across = plan.x.count();
-    plan.patches = window.batch * plan.down * plan.across;
+    Plan plan = {.grid = {WindowOf(weights_, operands), shape_}};
     const int64_t slices = std::ssize(slices_);
-    plan.threads = ThreadsFor(slices_[0].work() * slices * plan.patches,
+    plan.threads = ThreadsFor(slices_[0].work() * slices * plan.grid.count(),
                               available_threads);
     plan.has_large_filter = slices_[0].bytes() * slices > kCachedBytes;
     const bool splits_filter = plan.has_large_filter &&
                                slices >= plan.threads &&
-                               plan.patches <= kPatchesOfLargeFilter;
+                               plan.grid.count() <= kPatchesOfLargeFilter;
     plan.slices_in_task =
         splits_filter ? DivideUp(slices, plan.threads) : slices;
     plan.rows.resize(TilePatches(plan, splits_filter ? 1 : plan.threads));
@@ -170,7 +140,7 @@ class WinogradLayer {
   }
 
   absl::Status Run(const Plan& plan, KernelContext& context) const {
-    const int64_t patches = plan.patches;
+    const int64_t patches = plan.grid.count();
     const int64_t size = std::ssize(plan.rows);
     const int64_t tiles = DivideUp(patches, size);
     const int64_t parts = DivideUp(std::ssize(slices_), plan.slices_in_task);
@@ -182,13 +152,6 @@ class WinogradLayer {
   }
 
  private:
-  // The first output of a patch.
-  struct Corner {
-    int64_t image;
-    int64_t y;
-    int64_t x;
-  };
-
   int64_t TilePatches(const Plan& plan, int threads) const {
     // What a tile's points should take, and the most that they may.
     constexpr int64_t kTileBytes = 120 << 10;
@@ -196,7 +159,7 @@ class WinogradLayer {
     const int64_t patch_bytes = (input_stride_ + output_stride_) * kWordBytes;
     if (plan.has_large_filter) {
       return EqualPart(
-          plan.patches,
+          plan.grid.count(),
           std::min(kPatchesOfLargeFilter, kMaxTileBytes / patch_bytes),
           threads);
     }
@@ -204,21 +167,8 @@ class WinogradLayer {
     const int64_t unit = weights_.outputs < kSliceOutputs ? 8 : 12;
     const int64_t most =
         std::max<int64_t>(kTileBytes / patch_bytes / unit, 1) * unit;
-    return std::min(RoundUp(EqualPart(plan.patches, most, threads), unit),
-                    plan.patches);
-  }
-
-  // Calls `step(i, corner)` for each of `count` patches from `first` on.
-  template <typename Step>
-  static void ForEachPatch(const Plan& plan, int64_t first, int64_t count,
-                           const Step& step) {
-    for (int64_t i = 0, row = first / plan.across, column = first % plan.across;
-         i < count; ++row, column = 0) {
-      const int64_t image = row / plan.down;
-      const int64_t y = plan.y.FirstOutput(row % plan.down);
-      for (; column < plan.across && i < count; ++column, ++i)
-        step(i, Corner{image, y, plan.x.FirstOutput(column)});
-    }
+    return std::min(RoundUp(EqualPart(plan.grid.count(), most, threads), unit),
+                    plan.grid.count());
   }
 
   // The rows of input and output that the next row of patches starts on. The
@@ -226,10 +176,11 @@ class WinogradLayer {
   static Upcoming UpcomingAfter(const Plan& plan, int64_t first,
                                 int64_t patches, const Operands& operands) {
     if (first == 0 || plan.has_large_filter) return {};
-    const int64_t total = plan.patches;
-    return {PartsOf(operands.input(kLayerInput), first + patches + plan.across,
-                    patches, total),
-            PartsOf(operands.output(), first + plan.across, patches, total)};
+    const int64_t total = plan.grid.count();
+    const int64_t below = first + plan.grid.across();
+    return {
+        PartsOf(operands.input(kLayerInput), below + patches, patches, total),
+        PartsOf(operands.output(), below, patches, total)};
   }
 
   void RunTile(const Plan& plan, int64_t first, int64_t patches,
@@ -241,9 +192,16 @@ class WinogradLayer {
         points_bytes + arithmetic_->SumBytes(shape_.points() * kSliceOutputs));
     auto* inputs = reinterpret_cast<float*>(memory);
     float* products = inputs + patches * input_stride_;
-    ForEachPatch(plan, first, patches, [&](int64_t i, Corner corner) {
-      TransformInputs(plan, corner, context.input(kLayerInput),
-                      inputs + i * input_stride_);
+    plan.grid.ForEach(first, patches, [&](int64_t i, Corner corner) {
+      const int64_t channels = weights_.channels;
+      for (int64_t z = 0; z < weights_.depth; ++z) {
+        const auto pixels = plan.grid.PixelsOf(
+            corner, z, context.input(kLayerInput).as<const float>(),
+            zeros_.data());
+        TransformInputPatch(target_, shape_, pixels.data(), channels,
+                            inputs + i * input_stride_ + z * channels,
+                            weights_.depth * channels);
+      }
     });
 
     const int64_t end =
@@ -255,67 +213,17 @@ class WinogradLayer {
            slice == 0 ? UpcomingAfter(plan, first, patches, context)
                       : Upcoming()},
           {products, output_stride_});
-      ForEachPatch(plan, first, patches, [&](int64_t i, Corner corner) {
-        TransformOutputs(plan, corner, slice * kSliceOutputs,
-                         products + i * output_stride_, memory + points_bytes,
-                         context);
+      plan.grid.ForEach(first, patches, [&](int64_t i, Corner corner) {
+        StorePatch(*arithmetic_, context,
+                   plan.grid.OutputsOf(corner, slice * kSliceOutputs,
+                                       kSliceOutputs, weights_.outputs),
+                   memory + points_bytes, [&](const OutputPatch& patch) {
+                     TransformOutputPatch(target_, shape_,
+                                          products + i * output_stride_,
+                                          patch.channels, patch);
+                   });
       });
     }
-  }
-
-  void TransformInputs(const Plan& plan, Corner corner, const TensorView& input,
-                       float* points) const {
-    const Axis& y = plan.y.axis;
-    const Axis& x = plan.x.axis;
-    const int64_t channels = weights_.channels;
-    std::array<const float*, kMaxPatchInputs * kMaxPatchInputs> pixels;
-    auto pixel = pixels.begin();
-    for (int64_t j = 0, row = corner.y * y.stride - y.pad; j < shape_.inputs;
-         ++j, row += y.dilation) {
-      const bool has_row = row >= 0 && row < y.input;
-      for (int64_t i = 0, column = corner.x * x.stride - x.pad;
-           i < shape_.inputs; ++i, column += x.dilation) {
-        *pixel++ =
-            has_row && column >= 0 && column < x.input
-                ? input.as<const float>() +
-                      ((corner.image * y.input + row) * x.input + column) *
-                          channels
-                : zeros_.data();
-      }
-    }
-    TransformInputPatch(target_, shape_, pixels.data(), channels, points,
-                        channels);
-  }
-
-  void TransformOutputs(const Plan& plan, Corner corner, int64_t channel,
-                        const float* points, std::byte* sums,
-                        const KernelContext& context) const {
-    const Axis& y = plan.y.axis;
-    const Axis& x = plan.x.axis;
-    const int64_t outputs = weights_.outputs;
-    // A step that is never taken is cut short, so that offsets stay small.
-    const int64_t row_stride =
-        std::min(y.dilation, y.output) * x.output * outputs;
-    // The patch's first row.
-    OutputBlock block = {
-        .first = ((corner.image * y.output + corner.y) * x.output + corner.x) *
-                     outputs +
-                 channel,
-        .rows = plan.x.Outputs(corner.x),
-        .width = std::min(kSliceOutputs, outputs - channel),
-        .stride = std::min(x.dilation, x.output) * outputs};
-    const OutputPatch patch = {
-        .store = arithmetic_->StoreFor(context, block, sums, 0),
-        .row_stride =
-            arithmetic_->traits().is_direct ? row_stride : block.size(),
-        .residual_row_stride = row_stride,
-        .rows = plan.y.Outputs(corner.y),
-        .columns = block.rows,
-        .channels = block.width};
-    TransformOutputPatch(target_, shape_, points, block.width, patch);
-    for (int64_t row = 0; row < patch.rows; ++row, block.first += row_stride)
-      arithmetic_->Finish(context, block,
-                          sums + row * block.size() * kWordBytes);
   }
 
   Target target_;
@@ -335,13 +243,13 @@ double CostOf(const Weights& weights, int64_t points, double patches,
   // Of one float on its way through a transform, and of one from main memory.
   constexpr double kTransformCost = 10;
   constexpr double kFetchCost = 9;
-  const double filter = static_cast<double>(points) * weights.channels *
-                        RoundUp(weights.outputs, kLine / 2);
+  const double filter = static_cast<double>(points) * weights.depth *
+                        weights.channels * RoundUp(weights.outputs, kLine / 2);
   const bool is_cached = filter * kWordBytes <= kCachedBytes;
   const double products =
       filter * (is_cached ? patches : std::max(patches, kFetchCost));
-  const int64_t transformed =
-      RoundUp(weights.channels, kLine) + RoundUp(weights.outputs, kLine);
+  const int64_t transformed = weights.depth * RoundUp(weights.channels, kLine) +
+                              RoundUp(weights.outputs, kLine);
   return products +
          (transforms ? kTransformCost * patches * points * transformed : 0);
 }
@@ -353,33 +261,20 @@ std::optional<PatchShape> BestPatchShape(const NodeView& node,
   constexpr PatchShape kShapes[] = {{4, 2}, {6, 4}, {6, 2}, {5, 2, 2}};
   // Less is not worth the memory for the larger weights.
   constexpr double kLeastGain = 1.2;
-  // An image of open size is taken to be large.
-  constexpr int64_t kLarge = 64;
-  const std::vector<WindowAxis> axes = PlanarWindowOf(node).axes;
+  const std::vector<WindowAxis> axes = SlidingWindowOf(node).axes;
   if (!weights.is_float() || weights.height != weights.width ||
       weights.groups != 1 || weights.outputs < kLine / 2 ||
-      axes[0].stride != axes[1].stride) {
+      axes[kY].stride != axes[kX].stride) {
     return std::nullopt;
   }
-  const Shape& output = node.output().shape;
-  const auto patches_of = [&](int size) {
-    double patches = 1;
-    for (const int axis : {0, 1}) {
-      const int64_t extent =
-          output.rank() == 4 ? output[axis + 1].value_or(kLarge) : kLarge;
-      patches *= static_cast<double>(
-          PatchAxis{{.output = extent, .dilation = axes[axis].dilation}, size}
-              .count());
-    }
-    return patches;
-  };
   std::optional<PatchShape> best;
-  double least =
-      CostOf(weights, weights.taps(), patches_of(1), false) / kLeastGain;
+  double least = CostOf(weights, weights.height * weights.width,
+                        PatchesInItem(node, 1), false) /
+                 kLeastGain;
   for (const PatchShape shape : kShapes) {
-    const double cost =
-        CostOf(weights, shape.points(), patches_of(shape.outputs), true);
-    if (shape.taps() != weights.height || shape.stride != axes[0].stride ||
+    const double cost = CostOf(weights, shape.points(),
+                               PatchesInItem(node, shape.outputs), true);
+    if (shape.taps() != weights.height || shape.stride != axes[kY].stride ||
         cost >= least)
       continue;
     best = shape;

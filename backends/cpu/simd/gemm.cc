@@ -58,6 +58,23 @@ class Tile {
     }
   }
 
+  HWY_INLINE void AddSpills(const std::byte* const (&rows)[kRows],
+                            const GemmTask& task) {
+    ForEachColumn([&](auto d, auto& sums, int64_t column) ASSAY_INLINED {
+      HWY_UNROLL(1)
+      for (const Spill& spill : task.spills[column / kLanes]) {
+        const int64_t at = task.runs[spill.run] + spill.word * kWordBytes;
+        const auto weights = hn::LoadU(d, spill.weights.data());
+        ASSAY_UNROLLED
+        for (int r = 0; r < kRows; ++r) {
+          Sum word;
+          std::memcpy(&word, rows[r] + at, kWordBytes);
+          sums[r] = Product::Add(sums[r], hn::Set(d, word), weights);
+        }
+      }
+    });
+  }
+
   HWY_INLINE void Store(const SumStore& store, const SumPlace& place) {
     if constexpr (std::is_same_v<Sum, int32_t>) {
       if (store.requantization != nullptr) {
@@ -167,6 +184,8 @@ HWY_INLINE void MultiplyTile(const GemmTask& task, int64_t first_row,
       if constexpr (LooksAhead(kVectors, kEndsInHalf)) lookahead.Step();
     } while ((at += kWordBytes) != end);
   } while (++run != task.runs.data() + task.runs.size());
+  if constexpr (std::is_same_v<Product, SpillingQuadProduct>)
+    tile.AddSpills(rows, task);
   tile.Store(store, {.row = first_row, .rows = kRows, .columns = task.columns});
 }
 
@@ -236,6 +255,9 @@ void MultiplyPanel(const GemmTask& task) {
 int64_t MaxColumns() { return kMaxVectors * kLanes; }
 
 void Multiply(Target target, Word word, const GemmTask& task) {
+#if HWY_TARGET == HWY_AVX2
+  if (word == Word::kQuad) return MultiplyPanel<SpillingQuadProduct>(task);
+#endif
   WithProduct(target, word, [&](auto product) HWY_ATTR {
     MultiplyPanel<decltype(product)>(task);
   });

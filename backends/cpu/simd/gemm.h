@@ -17,7 +17,8 @@ enum class Word : uint8_t {
   kFloat,
   // Two int16.
   kPair,
-  // Four uint8 of the input, or four int8 weights. Only for kAvx512Vnni.
+  // Four uint8 of the input, or four int8 weights. Only for kAvx512Vnni, and
+  // for kAvx2 as byte_words.h says.
   kQuad,
 };
 
@@ -39,6 +40,16 @@ inline Upcoming InHalves(ByteSpan bytes) {
   return {bytes.first(bytes.size() / 2), bytes.subspan(bytes.size() / 2)};
 }
 
+// Those of an AVX2 vector.
+inline constexpr int64_t kSpillColumns = 8;
+
+// Further weights for one word of the input rows, and one vector of columns.
+struct Spill {
+  int32_t run;
+  int32_t word;
+  std::array<int32_t, kSpillColumns> weights;
+};
+
 // Some rows of input times a few columns of weights. A row is a list of runs of
 // words, which lets a convolution read its windows where they lie.
 struct GemmTask {
@@ -56,6 +67,8 @@ struct GemmTask {
   // A row for each word of an input row, `weights_stride` words apart.
   const void* weights;
   int64_t weights_stride;
+  // Of quads on kAvx2, for each vector of columns.
+  std::array<std::span<const Spill>, 2> spills;
   Upcoming upcoming;
 
   // The sums are float for Word::kFloat, and otherwise int32.

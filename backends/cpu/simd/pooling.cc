@@ -130,14 +130,17 @@ HWY_INLINE void AddPixels(Access access, const PoolTask& task,
                           int64_t step, int64_t distance,
                           V (&results)[kResults]) {
   HWY_UNROLL(1)
-  for (int64_t row = 0; row < task.rows; ++row) {
+  for (int64_t z = 0; z < task.slices; ++z, input += task.slice_stride) {
     HWY_UNROLL(1)
-    for (int64_t column = 0; column < columns; ++column) {
-      const auto* from =
-          input + row * task.input_width * task.channels + column * step;
-      ASSAY_UNROLLED
-      for (int i = 0; i < kResults; ++i)
-        results[i] = Pool::Add(access, task, results[i], from + i * distance);
+    for (int64_t row = 0; row < task.rows; ++row) {
+      HWY_UNROLL(1)
+      for (int64_t column = 0; column < columns; ++column) {
+        const auto* from =
+            input + row * task.input_width * task.channels + column * step;
+        ASSAY_UNROLLED
+        for (int i = 0; i < kResults; ++i)
+          results[i] = Pool::Add(access, task, results[i], from + i * distance);
+      }
     }
   }
 }

@@ -16,8 +16,10 @@ inline constexpr int64_t kMaxByteAverageWindow = 1 << 15;
 struct PoolTask {
   bool is_max;
   bool is_float;
-  // The rows of input under the window.
+  // The rows of input under the window, in slices so many elements apart.
   const std::byte* input;
+  int64_t slices;
+  int64_t slice_stride;
   int64_t rows;
   int64_t input_width;
   int64_t channels;
@@ -25,7 +27,7 @@ struct PoolTask {
   int64_t stride;
   int64_t pad;
   // An average divides by these rows, times the window's columns in this range.
-  int64_t counted_rows;
+  double counted_rows;
   int64_t counted_from;
   int64_t counted_to;
 

@@ -44,6 +44,20 @@ struct PairProduct {
   }
 };
 
+// Four uint8 inputs by four int8 weights, which must be an exact part: see
+// byte_words.h. Only for AVX2.
+struct SpillingQuadProduct {
+  using Sum = int32_t;
+#if HWY_TARGET == HWY_AVX2
+  static HWY_INLINE IntVector Add(IntVector sum, IntVector input,
+                                  IntVector weights) {
+    return PairProduct::Add(
+        sum, IntVector{_mm256_maddubs_epi16(input.raw, weights.raw)},
+        hn::BitCast(Ints(), hn::Set(Shorts(), 1)));
+  }
+#endif
+};
+
 #if HWY_TARGET == HWY_AVX3
 // Highway 1.0.3 has no VNNI operations, and its AVX3_DL target asks the
 // compiler for the VEX form of them, which most AVX-512 processors lack.

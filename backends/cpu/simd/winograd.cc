@@ -8,6 +8,7 @@
 // Only after foreach_target.h.
 #include "backends/cpu/simd/sum_store-inl.h"
 #include "backends/cpu/simd/vectors-inl.h"
+#include "backends/cpu/simd/winograd-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace assay::cpu::HWY_NAMESPACE {
@@ -17,88 +18,17 @@ namespace {
 template <size_t kCount>
 using Line = std::array<FloatVector, kCount>;
 
-// factor * a + b.
-HWY_INLINE FloatVector Scaled(float factor, FloatVector a, FloatVector b) {
-  return hn::MulAdd(hn::Set(Floats(), factor), a, b);
-}
-
-// The points are 0, 1, -1 and infinity.
-HWY_INLINE Line<4> ToPoints(const Line<4>& x) {
-  return {x[0] - x[2], x[1] + x[2], x[2] - x[1], x[3] - x[1]};
-}
-
-// With a stride of 2, even inputs meet two taps, and give the points 0, 1 and
-// infinity. Odd ones meet only the middle tap, and stay as they are.
-HWY_INLINE Line<5> ToPoints(const Line<5>& x) {
-  return {x[0] - x[2], x[2], x[4] - x[2], x[1], x[3]};
-}
-
-// The points are 0, 1, -1, 2, -2 and infinity.
-HWY_INLINE Line<6> ToPoints(const Line<6>& x) {
-  const FloatVector even1 = Scaled(-4, x[2], x[4]);
-  const FloatVector odd1 = Scaled(-4, x[1], x[3]);
-  const FloatVector even2 = x[4] - x[2];
-  const FloatVector odd2 = x[3] - x[1];
-  return {Scaled(4, x[0] - x[2], even2),
-          even1 + odd1,
-          even1 - odd1,
-          Scaled(2, odd2, even2),
-          Scaled(-2, odd2, even2),
-          Scaled(-4, odd2, x[5] - x[3])};
-}
-
-template <int kOutputs>
-HWY_INLINE Line<2> FromPoints(const Line<4>& p) {
-  return {p[0] + p[1] + p[2], p[1] - p[2] + p[3]};
-}
-
-template <int kOutputs>
-HWY_INLINE Line<2> FromPoints(const Line<5>& p) {
-  return {p[0] + p[1] + p[3], p[1] + p[2] + p[4]};
-}
-
-template <int kOutputs>
-HWY_INLINE Line<kOutputs> FromPoints(const Line<6>& p) {
-  const FloatVector even1 = p[1] + p[2];
-  const FloatVector odd1 = p[1] - p[2];
-  const FloatVector even2 = p[3] + p[4];
-  const FloatVector odd2 = p[3] - p[4];
-  if constexpr (kOutputs == 2) {
-    return {p[0] + even1 + even2, Scaled(2, odd2, odd1) + p[5]};
-  } else {
-    return {p[0] + even1 + even2, Scaled(2, odd2, odd1),
-            Scaled(4, even2, even1), Scaled(8, odd2, odd1) + p[5]};
-  }
-}
-
-template <int kCount, class Element>
-HWY_INLINE Line<kCount> Gather(const Element& element) {
-  Line<kCount> line;
-  ASSAY_UNROLLED
-  for (int i = 0; i < kCount; ++i) line[i] = element(i);
-  return line;
-}
-
 template <int kInputs>
 void TransformInputs(const float* const* inputs, int64_t channels,
                      float* points, int64_t stride) {
   const Floats d;
   ForEachVector(channels, [&](auto access, int64_t c) ASSAY_INLINED {
-    Line<kInputs> rows[kInputs];
-    ASSAY_UNROLLED
-    for (int y = 0; y < kInputs; ++y) {
-      rows[y] = ToPoints(Gather<kInputs>([&](int x) ASSAY_INLINED {
-        return access.Load(d, inputs[y * kInputs + x] + c);
-      }));
-    }
-    ASSAY_UNROLLED
-    for (int x = 0; x < kInputs; ++x) {
-      const Line<kInputs> column = ToPoints(
-          Gather<kInputs>([&](int y) ASSAY_INLINED { return rows[y][x]; }));
-      ASSAY_UNROLLED
-      for (int y = 0; y < kInputs; ++y)
-        access.Store(column[y], d, points + (y * kInputs + x) * stride + c);
-    }
+    ToPointsOfPatch<kInputs>(
+        [&](int pixel)
+            ASSAY_INLINED { return access.Load(d, inputs[pixel] + c); },
+        [&](int point, FloatVector value) ASSAY_INLINED {
+          access.Store(value, d, points + point * stride + c);
+        });
   });
 }
 

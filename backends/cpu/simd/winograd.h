@@ -12,8 +12,8 @@ namespace assay::cpu {
 // with one product for each input, and each pair of channels. A transformed
 // patch has as many points as it has inputs, each with all of its channels.
 struct PatchShape {
-  int taps() const { return inputs - (outputs - 1) * stride; }
-  int points() const { return inputs * inputs; }
+  constexpr int taps() const { return inputs - (outputs - 1) * stride; }
+  constexpr int points() const { return inputs * inputs; }
 
   // Along each axis: 6 and 4, 6 and 2, or 4 and 2. With a stride of 2, 5 and 2.
   int inputs;
@@ -33,7 +33,7 @@ void TransformInputPatch(Target target, PatchShape shape,
 struct OutputPatch {
   // Has a row for each pixel of the patch's first row.
   SumStore store;
-  // To the next, in floats.
+  // To the next, in elements.
   int64_t row_stride;
   int64_t residual_row_stride;
   int64_t rows;

@@ -180,7 +180,8 @@ TEST_P(LayersTest, HugeDilationsAndStridesNeedLittleMemory) {
 
 TEST_P(LayersTest, TransposeConvolution) {
   for (const Form form :
-       {Form::kFloat, Form::kPerChannel, Form::kUint8, Form::kInt16}) {
+       {Form::kFloat, Form::kPerChannel, Form::kUint8, Form::kInt16,
+        Form::kHybrid, Form::kHybridPerChannel}) {
     for (int i = 0; i < 16; ++i) {
       const bool valid = i % 2 == 0;
       const Extents weights = {Channels(), Between(1, 5), Between(1, 5),

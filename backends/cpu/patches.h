@@ -1,0 +1,159 @@
+#ifndef ASSAY_BACKENDS_CPU_PATCHES_H_
+#define ASSAY_BACKENDS_CPU_PATCHES_H_
+
+// Where the patches of a Winograd layer lie in its input and its output.
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
+#include "backends/cpu/arithmetic.h"
+#include "backends/cpu/memory.h"
+#include "backends/cpu/simd/winograd.h"
+#include "backends/cpu/window.h"
+
+namespace assay::cpu {
+
+// The patches along one axis. With a dilation, a patch takes every so many
+// positions, and as many patches interleave.
+struct PatchAxis {
+  int64_t count() const {
+    const int64_t period = size * axis.dilation;
+    return axis.output / period * axis.dilation +
+           std::min(axis.dilation, axis.output % period);
+  }
+  int64_t FirstOutput(int64_t patch) const {
+    if (axis.dilation == 1) return patch * size;
+    return patch / axis.dilation * size * axis.dilation + patch % axis.dilation;
+  }
+  // Those of the patch that starts at `first`.
+  int64_t Outputs(int64_t first) const {
+    const int64_t rest = axis.output - first;
+    return rest >= size * axis.dilation ? size : DivideUp(rest, axis.dilation);
+  }
+
+  Axis axis;
+  int64_t size;
+};
+
+// The first output of a patch.
+struct Corner {
+  int64_t image;
+  int64_t y;
+  int64_t x;
+};
+
+// The patches of all images, row by row.
+class PatchGrid {
+ public:
+  template <typename Element>
+  using Pixels = std::array<const Element*, kMaxPatchInputs * kMaxPatchInputs>;
+
+  // Some channels of the part of a patch that lies inside the output.
+  struct Outputs {
+    OutputBlock first_row;
+    int64_t rows;
+    int64_t row_stride;
+  };
+
+  PatchGrid(const Window& window, PatchShape shape)
+      : window_(window),
+        y_{window.y, shape.outputs},
+        x_{window.x, shape.outputs},
+        inputs_(shape.inputs),
+        down_(y_.count()),
+        across_(x_.count()),
+        count_(window.output_images() * down_ * across_) {}
+
+  int64_t count() const { return count_; }
+  int64_t across() const { return across_; }
+
+  // Calls `step(i, corner)` for each of `count` patches from `first` on.
+  template <typename Step>
+  void ForEach(int64_t first, int64_t count, const Step& step) const {
+    for (int64_t i = 0, row = first / across_, column = first % across_;
+         i < count; ++row, column = 0) {
+      const int64_t image = row / down_;
+      const int64_t y = y_.FirstOutput(row % down_);
+      for (; column < across_ && i < count; ++column, ++i)
+        step(i, Corner{image, y, x_.FirstOutput(column)});
+    }
+  }
+
+  // Those that a patch reads for one tap along z, row by row.
+  template <typename Element>
+  Pixels<Element> PixelsOf(Corner corner, int64_t tap, const Element* input,
+                           const Element* padding) const {
+    const Axis& y = y_.axis;
+    const Axis& x = x_.axis;
+    const int64_t image = window_.InputImage(corner.image, tap);
+    Pixels<Element> pixels;
+    auto pixel = pixels.begin();
+    for (int64_t j = 0, row = corner.y * y.stride - y.pad; j < inputs_;
+         ++j, row += y.dilation) {
+      const bool has_row = image >= 0 && row >= 0 && row < y.input;
+      for (int64_t i = 0, column = corner.x * x.stride - x.pad; i < inputs_;
+           ++i, column += x.dilation) {
+        *pixel++ = has_row && column >= 0 && column < x.input
+                       ? input + ((image * y.input + row) * x.input + column) *
+                                     window_.channels
+                       : padding;
+      }
+    }
+    return pixels;
+  }
+
+  // Up to `width` of the output's `channels`, from `channel` on.
+  Outputs OutputsOf(Corner corner, int64_t channel, int64_t width,
+                    int64_t channels) const {
+    const Axis& y = y_.axis;
+    const Axis& x = x_.axis;
+    const int64_t pixel =
+        (corner.image * y.output + corner.y) * x.output + corner.x;
+    // A step that is never taken is cut short, so that offsets stay small.
+    return {.first_row = {.image = corner.image,
+                          .first = pixel * channels + channel,
+                          .rows = x_.Outputs(corner.x),
+                          .width = std::min(width, channels - channel),
+                          .stride = std::min(x.dilation, x.output) * channels},
+            .rows = y_.Outputs(corner.y),
+            .row_stride = std::min(y.dilation, y.output) * x.output * channels};
+  }
+
+ private:
+  Window window_;
+  PatchAxis y_;
+  PatchAxis x_;
+  int64_t inputs_;
+  int64_t down_;
+  int64_t across_;
+  int64_t count_;
+};
+
+// Has `transform` store an OutputPatch, and finishes it. `sums` has SumBytes()
+// for all of it.
+template <typename Transform>
+void StorePatch(const Arithmetic& arithmetic, const KernelContext& context,
+                const PatchGrid::Outputs& outputs, std::byte* sums,
+                const Transform& transform) {
+  OutputBlock block = outputs.first_row;
+  transform(OutputPatch{.store = arithmetic.StoreFor(context, block, sums, 0),
+                        .row_stride = arithmetic.traits().is_direct
+                                          ? outputs.row_stride
+                                          : block.size(),
+                        .residual_row_stride = outputs.row_stride,
+                        .rows = outputs.rows,
+                        .columns = block.rows,
+                        .channels = block.width});
+  for (int64_t row = 0; row < outputs.rows;
+       ++row, block.first += outputs.row_stride)
+    arithmetic.Finish(context, block, sums + row * block.size() * kWordBytes);
+}
+
+// How many patches of `size` by `size` outputs a convolution has for each index
+// of its batch.
+double PatchesInItem(const NodeView& node, int size);
+
+}  // namespace assay::cpu
+
+#endif  // ASSAY_BACKENDS_CPU_PATCHES_H_
