@@ -30,10 +30,11 @@ HWY_INLINE void SumVectors(const DepthwiseTask& task, const std::byte* input,
   do {
     const auto weight = hn::LoadU(d, weights);
     weights += task.filter.table_size;
+    const std::byte* pixel = input + *tap;
     ASSAY_UNROLLED
     for (int r = 0; r < kRuns; ++r) {
       const auto* from =
-          reinterpret_cast<const Sum*>(input + *tap + r * task.run_stride);
+          reinterpret_cast<const Sum*>(pixel + r * task.run_stride);
       sums[0][r] = Product::Add(sums[0][r], hn::LoadU(d, from), weight);
     }
   } while (++tap != task.taps.data() + task.taps.size());
