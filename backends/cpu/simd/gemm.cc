@@ -195,20 +195,44 @@ constexpr int RowsFor(int vectors) {
   return vectors == kMaxVectors ? 6 : 8;
 }
 
-// Leftover rows go to ever smaller tiles. `task` is a copy, which stores cannot
-// alias.
+// The rows from `row` up to `end`. `task` is a copy, which stores cannot alias.
+template <class Product, int kVectors, bool kEndsInHalf, int kRows>
+HWY_NOINLINE void MultiplyTiles(const GemmTask& shared_task, int64_t row,
+                                int64_t end, Lookahead& shared_lookahead) {
+  const GemmTask task = shared_task;
+  Lookahead lookahead = shared_lookahead;
+  for (; row < end; row += kRows)
+    MultiplyTile<Product, kRows, kVectors, kEndsInHalf>(task, row, lookahead);
+  shared_lookahead = lookahead;
+}
+
+// Leftover rows go to ever smaller tiles.
 template <class Product, int kVectors, bool kEndsInHalf,
           int kRows = RowsFor(kVectors)>
-HWY_NOINLINE void MultiplyRows(const GemmTask& shared_task, int64_t row,
-                               Lookahead lookahead) {
-  const GemmTask task = shared_task;
-  for (; row + kRows <= std::ssize(task.rows); row += kRows) {
-    MultiplyTile<Product, kRows, kVectors, kEndsInHalf>(task, row, lookahead);
+HWY_INLINE void MultiplyRows(const GemmTask& task, int64_t row,
+                             Lookahead lookahead) {
+  const int64_t rows = std::ssize(task.rows);
+  int64_t end = rows - (rows - row) % kRows;
+  // With fewer than eight sums, each product waits for the one before it. So
+  // the last rows go in fives and fours.
+  if constexpr (HWY_TARGET == HWY_AVX2 && kRows == 6 &&
+                std::is_same_v<Product, FloatProduct>) {
+    constexpr int64_t kLastRows[] = {0, 13, 8, 9, 4, 5};
+    if (rows >= kLastRows[rows % kRows]) end = rows - kLastRows[rows % kRows];
+    if ((rows - end) % 4 == 1 && rows - end > 1) {
+      MultiplyTiles<Product, kVectors, kEndsInHalf, 5>(task, 0, 5, lookahead);
+      row = 5;
+      end += 5;
+    }
+  }
+  if (row < end) {
+    MultiplyTiles<Product, kVectors, kEndsInHalf, kRows>(task, row, end,
+                                                         lookahead);
   }
   if constexpr (kRows > 1) {
-    if (row < std::ssize(task.rows)) {
+    if (end < rows) {
       MultiplyRows<Product, kVectors, kEndsInHalf, std::bit_floor(kRows - 1U)>(
-          shared_task, row, lookahead);
+          task, end, lookahead);
     }
   }
 }
