@@ -23,6 +23,7 @@ class ThreadPool {
   int size() const { return size_; }
   // While set, the calling thread does all the work.
   void set_serial(bool serial) { serial_ = serial; }
+  bool serial() const { return serial_; }
 
   // Calls `task` once for each index below `count`, and waits for all. `thread`
   // is below size(), and picks a thread's own part of scratch memory. Allocates

@@ -36,10 +36,11 @@ class ValidationPipeline {
     report_.set_format(std::string(graph_.format));
     AddFindings(graph_, findings_, report_);
     if (findings_.has_errors()) return {.report = std::move(report_)};
-    return {
-        .report = std::move(report_),
-        .model = std::shared_ptr<const ValidatedModel>(new ValidatedModel(
-            std::move(files_), std::move(graph_), least_activation_bytes_))};
+    const bool is_batchable = report_.batching().batchable();
+    return {.report = std::move(report_),
+            .model = std::shared_ptr<const ValidatedModel>(
+                new ValidatedModel(std::move(files_), std::move(graph_),
+                                   least_activation_bytes_, is_batchable))};
   }
 
  private:

@@ -25,6 +25,8 @@ class ValidatedModel {
   const Graph& graph() const { return graph_; }
   // The least memory that any run of the main graph needs for its tensors.
   int64_t least_activation_bytes() const { return least_activation_bytes_; }
+  // See FindBatchingObstacle().
+  bool is_batchable() const { return is_batchable_; }
   // See Blob::ReleasePages().
   void ReleasePages() const {
     for (const ModelFile& file : files_) file.contents.ReleasePages();
@@ -34,14 +36,17 @@ class ValidatedModel {
   friend class Excerpts;
   friend class ValidationPipeline;
 
-  ValidatedModel(ModelFiles files, Graph graph, int64_t least_activation_bytes)
+  ValidatedModel(ModelFiles files, Graph graph, int64_t least_activation_bytes,
+                 bool is_batchable = false)
       : files_(std::move(files)),
         graph_(std::move(graph)),
-        least_activation_bytes_(least_activation_bytes) {}
+        least_activation_bytes_(least_activation_bytes),
+        is_batchable_(is_batchable) {}
 
   ModelFiles files_;
   Graph graph_;
   int64_t least_activation_bytes_;
+  bool is_batchable_;
 };
 
 }  // namespace assay

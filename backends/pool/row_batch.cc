@@ -4,33 +4,15 @@
 #include <span>
 #include <utility>
 
+#include "backends/runtime/request_rows.h"
 #include "base/bytes.h"
 #include "validator/passes/request_checks.h"
 
 namespace assay {
 namespace {
 
-// Rows of these have no fixed size in whole bytes.
-constexpr TypeSet kUncutTypes =
-    kPackedTypes | kMinifloatTypes | TypeSet{DataType::kString};
-
 // Larger runs gain nothing from being joined, and the copy costs memory.
 constexpr int64_t kMostJoinedBytes = int64_t{64} << 20;
-
-// 0 unless all inputs have that many, with exactly their bytes: a wrong length
-// would shift one caller's data into another's rows.
-int64_t RowsOf(const Request& request) {
-  if (!request.signature.empty() || request.inputs.empty()) return 0;
-  for (const TensorData& input : request.inputs) {
-    if (input.dims.empty() || kUncutTypes.contains(input.dtype) ||
-        std::ranges::min(input.dims) < 1 ||
-        input.dims[0] != request.inputs[0].dims[0] ||
-        std::cmp_not_equal(input.bytes.size(),
-                           ByteSize(input.dtype, Product(input.dims))))
-      return 0;
-  }
-  return request.inputs[0].dims[0];
-}
 
 bool DifferOnlyInRows(const Request& a, const Request& b) {
   return a.outputs == b.outputs &&

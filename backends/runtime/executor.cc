@@ -37,9 +37,11 @@ bool AreAlike(const Request& a, const Request& b) {
 
 }  // namespace
 
-Executor::Executor(std::shared_ptr<const Program> program, int threads)
+Executor::Executor(std::shared_ptr<const Program> program, int threads,
+                   MemoryBudget* whole_budget)
     : program_(std::move(program)),
-      state_(program_->limits(), threads),
+      state_(program_->limits(), threads, whole_budget),
+      sharing_(program_, state_),
       frames_(program_->graph().subgraphs.size()),
       stage_room_(WholeRoom(*program_)) {}
 
@@ -67,6 +69,16 @@ absl::StatusOr<RunResult> Executor::Run(const Request& request,
   if (request_number_ == 0) {
     ASSIGN_OR_RETURN(state_.queue(), program_->preferred_backend().OpenQueue());
   }
+  if (profile_ == nullptr && !continuing_ && sharing_.Suits(request)) {
+    absl::StatusOr<RunResult> shared = sharing_.Run(request, cancellation);
+    if (shared.ok()) sharing_.Learn(request, *shared);
+    last_run_failed_ = !shared.ok();
+    if (shared.ok() || absl::IsDeadlineExceeded(shared.status()) ||
+        absl::IsCancelled(shared.status()))
+      return shared;
+    // A run of the whole may need less memory, or else finds the right words.
+    ReleaseMemory();
+  }
   const bool holds_memory = state_.budget().used() > 0;
   absl::StatusOr<RunResult> result = Attempt(*checked_, cancellation);
   // Buffers that earlier requests grew must not count against this one.
@@ -74,6 +86,7 @@ absl::StatusOr<RunResult> Executor::Run(const Request& request,
     ReleaseMemory();
     if (holds_memory && !continuing_) result = Attempt(*checked_, cancellation);
   }
+  if (result.ok()) sharing_.Learn(request, *result);
   last_run_failed_ = !result.ok();
   return result;
 }
@@ -146,6 +159,7 @@ absl::Status Executor::GetOutput(const Frame& frame, const Port& port,
 }
 
 void Executor::ReleaseMemory() {
+  sharing_.ReleaseMemory();
   state_.Forget();
   for (std::unique_ptr<Frame>& frame : frames_) frame.reset();
   stage_room_ = WholeRoom(*program_);

@@ -11,6 +11,7 @@
 #include "backends/runtime/frame.h"
 #include "backends/runtime/program.h"
 #include "backends/runtime/request_state.h"
+#include "backends/runtime/row_sharing.h"
 #include "backends/runtime/session.h"
 #include "base/saturating.h"
 #include "validator/passes/request_checks.h"
@@ -21,7 +22,9 @@ namespace assay {
 // it.
 class Executor {
  public:
-  Executor(std::shared_ptr<const Program> program, int threads);
+  // See MemoryBudget for `whole_budget`.
+  Executor(std::shared_ptr<const Program> program, int threads,
+           MemoryBudget* whole_budget = nullptr);
 
   absl::StatusOr<RunResult> Run(const Request& request,
                                 const Cancellation& cancellation);
@@ -56,6 +59,7 @@ class Executor {
 
   std::shared_ptr<const Program> program_;
   RequestState state_;
+  RowSharing sharing_;
   // For each subgraph; null until it first runs.
   std::vector<std::unique_ptr<Frame>> frames_;
   StageRoom stage_room_;

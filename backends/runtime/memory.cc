@@ -12,14 +12,22 @@
 namespace assay {
 
 absl::Status MemoryBudget::Take(int64_t bytes) {
-  const int64_t total = SaturatingAdd(used_, bytes);
-  if (total > limits_.max_memory_bytes) {
-    return absl::ResourceExhaustedError(
-        absl::StrCat("it needs ", total, " bytes of memory or more, over ",
-                     DescribeLimit(limits_, &Limits::max_memory_bytes)));
+  if (whole_ != nullptr) RETURN_IF_ERROR(whole_->Take(bytes));
+  for (int64_t used = used_;;) {
+    const int64_t total = SaturatingAdd(used, bytes);
+    if (total > limits_.max_memory_bytes) {
+      return absl::ResourceExhaustedError(
+          absl::StrCat("it needs ", total, " bytes of memory or more, over ",
+                       DescribeLimit(limits_, &Limits::max_memory_bytes)));
+    }
+    if (used_.compare_exchange_weak(used, total)) return absl::OkStatus();
   }
-  used_ = total;
-  return absl::OkStatus();
+}
+
+void MemoryBudget::GiveBack(int64_t bytes) {
+  if (bytes == 0) return;
+  used_ -= bytes;
+  if (whole_ != nullptr) whole_->GiveBack(bytes);
 }
 
 absl::Status HostBuffer::Reserve(int64_t bytes, MemoryBudget& budget) {

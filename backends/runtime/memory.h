@@ -1,6 +1,7 @@
 #ifndef ASSAY_BACKENDS_RUNTIME_MEMORY_H_
 #define ASSAY_BACKENDS_RUNTIME_MEMORY_H_
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
@@ -11,19 +12,23 @@
 
 namespace assay {
 
-// Counts bytes against Limits::max_memory_bytes.
+// Counts bytes against Limits::max_memory_bytes. Thread-safe.
 class MemoryBudget {
  public:
-  explicit MemoryBudget(const Limits& limits) : limits_(limits) {}
+  // What a budget with a `whole` takes counts there too, as long as it lasts.
+  explicit MemoryBudget(const Limits& limits, MemoryBudget* whole = nullptr)
+      : limits_(limits), whole_(whole) {}
+  ~MemoryBudget() { GiveBack(used_); }
 
   // RESOURCE_EXHAUSTED, with nothing taken, past the limit.
   absl::Status Take(int64_t bytes);
-  void GiveBack(int64_t bytes) { used_ -= bytes; }
+  void GiveBack(int64_t bytes);
   int64_t used() const { return used_; }
 
  private:
   const Limits& limits_;
-  int64_t used_ = 0;
+  MemoryBudget* whole_;
+  std::atomic<int64_t> used_ = 0;
 };
 
 // Aligned host memory that only grows.

@@ -29,6 +29,9 @@ class Program {
   }
   const Backend& preferred_backend() const { return *backends_.front(); }
   const Limits& limits() const { return limits_; }
+  bool is_batchable() const { return model_->is_batchable(); }
+  // Of the weights that kernels hold in a form of their own.
+  int64_t packed_bytes() const { return packed_bytes_; }
 
  private:
   Program(std::shared_ptr<const ValidatedModel> model, BackendChain backends,

@@ -26,8 +26,9 @@ namespace assay {
 // What the kernels of one request share.
 class RequestState {
  public:
-  RequestState(const Limits& limits, int threads)
-      : limits_(limits), budget_(limits), threads_(threads) {}
+  RequestState(const Limits& limits, int threads,
+               MemoryBudget* whole_budget = nullptr)
+      : limits_(limits), budget_(limits, whole_budget), threads_(threads) {}
 
   // Drops the variables, tables and strings of earlier requests.
   void Forget();
