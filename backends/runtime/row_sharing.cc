@@ -48,18 +48,19 @@ RowSharing::~RowSharing() = default;
 bool RowSharing::Suits(const Request& request) const {
   const int threads = state_.threads().size();
   if (threads == 1 || state_.threads().serial() || !program_->is_batchable() ||
-      has_uncut_output_ ||
       program_->preferred_backend().kind() != BackendKind::kCpu)
     return false;
   const int64_t rows = RowsOf(request);
   // Threads that have a row fewer idle for at most an eighth of the time.
   const int64_t missing = (threads - rows % threads) % threads;
-  if (rows < threads || 8 * missing > rows + missing) return false;
-  return !macs_ ||
-         *macs_ * static_cast<double>(TotalBytes(request.inputs)) / threads >=
-             std::max(kLeastMacs,
-                      kLeastMacsForWeightByte *
-                          static_cast<double>(program_->packed_bytes()));
+  const int64_t bytes = TotalBytes(request.inputs);
+  if (rows < threads || 8 * missing > rows + missing ||
+      bytes >= too_many_bytes_)
+    return false;
+  return !macs_ || *macs_ * static_cast<double>(bytes) / threads >=
+                       std::max(kLeastMacs, kLeastMacsForWeightByte *
+                                                static_cast<double>(
+                                                    program_->packed_bytes()));
 }
 
 void RowSharing::Learn(const Request& request, const RunResult& result) {
@@ -80,6 +81,13 @@ absl::StatusOr<RunResult> RowSharing::Run(const Request& request,
     shares_[i]->Run(request, rows * i / threads, rows * (i + 1) / threads,
                     cancellation);
   });
+  absl::StatusOr<RunResult> whole = Join(rows);
+  if (absl::IsResourceExhausted(whole.status()))
+    too_many_bytes_ = TotalBytes(request.inputs);
+  return whole;
+}
+
+absl::StatusOr<RunResult> RowSharing::Join(int64_t rows) {
   RunResult whole;
   for (const std::unique_ptr<Share>& share : shares_) {
     RETURN_IF_ERROR(share->result.status());
@@ -91,12 +99,13 @@ absl::StatusOr<RunResult> RowSharing::Run(const Request& request,
   }
   outputs_.resize(shares_[0]->result->outputs.size());
   joined_.resize(std::max(joined_.size(), outputs_.size()));
-  for (size_t i = 0; i < outputs_.size(); ++i) RETURN_IF_ERROR(Join(i, rows));
+  for (size_t i = 0; i < outputs_.size(); ++i)
+    RETURN_IF_ERROR(JoinOutput(i, rows));
   whole.outputs = outputs_;
   return whole;
 }
 
-absl::Status RowSharing::Join(size_t output, int64_t rows) {
+absl::Status RowSharing::JoinOutput(size_t output, int64_t rows) {
   TensorData& joined = outputs_[output] = shares_[0]->result->outputs[output];
   for (const std::unique_ptr<Share>& share : shares_) {
     const Extents& dims = share->result->outputs[output].dims;
@@ -104,7 +113,7 @@ absl::Status RowSharing::Join(size_t output, int64_t rows) {
         dims[0] != share->request.inputs[0].dims[0] ||
         !std::ranges::equal(std::span(dims).subspan(1),
                             std::span(joined.dims).subspan(1))) {
-      has_uncut_output_ = true;
+      too_many_bytes_ = 0;
       return absl::UnimplementedError("an output does not consist of rows");
     }
   }

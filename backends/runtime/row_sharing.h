@@ -34,13 +34,15 @@ class RowSharing {
  private:
   struct Share;
 
-  absl::Status Join(size_t output, int64_t rows);
+  absl::StatusOr<RunResult> Join(int64_t rows);
+  absl::Status JoinOutput(size_t output, int64_t rows);
 
   std::shared_ptr<const Program> program_;
   RequestState& state_;
   // For each byte of input. Unset until a run tells.
   std::optional<double> macs_;
-  bool has_uncut_output_ = false;
+  // Sharing has failed on so many bytes of input, and would again.
+  int64_t too_many_bytes_ = INT64_MAX;
   std::vector<std::unique_ptr<Share>> shares_;
   std::vector<HostBuffer> joined_;
   std::vector<TensorData> outputs_;

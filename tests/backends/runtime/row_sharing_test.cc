@@ -127,9 +127,10 @@ TEST_F(RowSharingTest, SharesHaveOneMemoryLimit) {
       *session_, {test::RandomArray(DataType::kFloat32, {30, 10, 10, 16}, 1)});
   EXPECT_EQ(refused.status().code(), absl::StatusCode::kResourceExhausted);
   backend_->Batches();
-  // Too much with a copy of the outputs.
-  EXPECT_THAT(Run({10, 10, 10, 16}), testing::Contains(5));
   EXPECT_THAT(Run({4, 10, 10, 16}), ElementsAre(2));
+  // Too much with a copy of the outputs, and not tried again.
+  EXPECT_THAT(Run({10, 10, 10, 16}), ElementsAre(5, 10));
+  EXPECT_THAT(Run({10, 10, 10, 16}), ElementsAre());
 }
 
 TEST_F(RowSharingTest, FaultInOneShareHasTheMessageOfTheWhole) {
