@@ -36,9 +36,10 @@ PackedFilter::PackedFilter(Target target, const Weights& weights,
                          SuitsDotProducts(target,
                                           weights.outputs / weights.groups,
                                           runs_, run_words_)),
+      full_columns_(MaxPanelColumns(target)),
       work_((runs_ * run_words_ + kElementWork) * weights.outputs) {
   const int64_t group_outputs = weights.outputs / weights.groups;
-  const int64_t max_columns = has_dense_columns_ ? 1 : MaxPanelColumns(target);
+  const int64_t max_columns = has_dense_columns_ ? 1 : full_columns_;
   const int64_t group_bytes = weights.channels * ElementBytes(word_);
   int64_t bytes = 0;
   for (int64_t group = 0; group < weights.groups; ++group) {
@@ -171,25 +172,37 @@ Upcoming PackedFilter::UpcomingFor(const Panel& panel,
 
 void PackedFilter::Multiply(std::span<const Panel> panels, const Input& input,
                             const SumStore& store) const {
-  for (const Panel& panel : panels) {
+  const auto task_of = [&](const Panel& panel, Upcoming upcoming) {
     const std::byte* data = data_.as() + panel.weights_offset;
     const auto spills_of = [&](int vector) {
       return std::span(spills_.data() + panel.spills[vector],
                        spills_.data() + panel.spills[vector + 1]);
     };
-    const GemmTask task = {
-        .input = input.data + panel.input_offset,
-        .rows = input.rows,
-        .runs = input.runs,
-        .run_words = run_words_,
-        .columns = panel.columns,
-        .biases = data,
-        .weights = data + panel.width * kWordBytes,
-        .weights_stride = panel.width,
-        .spills = {spills_of(0), spills_of(1)},
-        .upcoming = UpcomingFor(panel, panels, input),
-        .store =
-            store.From(0, panel.first_column - panels.front().first_column)};
+    return GemmTask{.input = input.data + panel.input_offset,
+                    .rows = input.rows,
+                    .runs = input.runs,
+                    .run_words = run_words_,
+                    .columns = panel.columns,
+                    .biases = data,
+                    .weights = data + panel.width * kWordBytes,
+                    .weights_stride = panel.width,
+                    .spills = {spills_of(0), spills_of(1)},
+                    .upcoming = upcoming,
+                    .store = store.From(
+                        0, panel.first_column - panels.front().first_column)};
+  };
+  std::span<const Panel> rest = panels;
+  constexpr size_t kTogether = std::tuple_size_v<RowTasks>;
+  while (input.rows.size() == 1 && rest.size() >= kTogether &&
+         std::ranges::count(rest.first(kTogether), full_columns_,
+                            &Panel::columns) == kTogether) {
+    GemmsOfOneRow(target_, word_,
+                  {task_of(rest[0], {}), task_of(rest[1], {}),
+                   task_of(rest[2], {}), task_of(rest[3], {})});
+    rest = rest.subspan(kTogether);
+  }
+  for (const Panel& panel : rest) {
+    const GemmTask task = task_of(panel, UpcomingFor(panel, panels, input));
     has_dense_columns_ ? DotProducts(target_, task)
                        : Gemm(target_, word_, task);
   }

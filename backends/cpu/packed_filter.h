@@ -93,6 +93,7 @@ class PackedFilter {
   bool has_whole_words_;
   // Each panel is one column, for DotProducts().
   bool has_dense_columns_;
+  int64_t full_columns_;
   double work_;
   std::vector<Panel> panels_;
   AlignedBytes data_;

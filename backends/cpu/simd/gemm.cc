@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstring>
 #include <type_traits>
+#include <utility>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "backends/cpu/simd/gemm.cc"
@@ -278,12 +279,52 @@ void MultiplyPanel(const GemmTask& task) {
 
 int64_t MaxColumns() { return kMaxVectors * kLanes; }
 
-void Multiply(Target target, Word word, const GemmTask& task) {
+template <class Product, size_t... kIndex>
+void MultiplyOneRow(const RowTasks& tasks,
+                    std::index_sequence<kIndex...> /*indices*/) {
+  using Sum = typename Product::Sum;
+  using Row = Tile<Product, 1, kMaxVectors, false>;
+  const std::byte* const rows[][1] = {
+      {tasks[kIndex].input + tasks[kIndex].rows[0]}...};
+  const Sum* const weights[] = {
+      static_cast<const Sum*>(tasks[kIndex].weights)...};
+  Row tiles[] = {Row(static_cast<const Sum*>(tasks[kIndex].biases))...};
+  const int64_t run_bytes = tasks[0].run_words * kWordBytes;
+  const int64_t stride = tasks[0].weights_stride;
+  int64_t offset = 0;
+  for (const int64_t run : tasks[0].runs) {
+    HWY_UNROLL(1)
+    for (int64_t at = run; at < run + run_bytes;
+         at += kWordBytes, offset += stride) {
+      (tiles[kIndex].Add(rows[kIndex], at, weights[kIndex] + offset), ...);
+    }
+  }
+  if constexpr (std::is_same_v<Product, SpillingQuadProduct>)
+    (tiles[kIndex].AddSpills(rows[kIndex], tasks[kIndex]), ...);
+  (tiles[kIndex].Store(tasks[kIndex].store,
+                       {.rows = 1, .columns = MaxColumns()}),
+   ...);
+}
+
+// Also takes the quads of AVX2, unlike WithProduct().
+template <class Use>
+HWY_INLINE void WithGemmProduct(Target target, Word word, const Use& use) {
 #if HWY_TARGET == HWY_AVX2
-  if (word == Word::kQuad) return MultiplyPanel<SpillingQuadProduct>(task);
+  if (word == Word::kQuad) return use(SpillingQuadProduct());
 #endif
-  WithProduct(target, word, [&](auto product) HWY_ATTR {
+  WithProduct(target, word, use);
+}
+
+void Multiply(Target target, Word word, const GemmTask& task) {
+  WithGemmProduct(target, word, [&](auto product) HWY_ATTR {
     MultiplyPanel<decltype(product)>(task);
+  });
+}
+
+void MultiplySideBySide(Target target, Word word, const RowTasks& tasks) {
+  WithGemmProduct(target, word, [&](auto product) HWY_ATTR {
+    MultiplyOneRow<decltype(product)>(
+        tasks, std::make_index_sequence<std::tuple_size_v<RowTasks>>());
   });
 }
 
@@ -304,6 +345,10 @@ int64_t PanelWidth(Target target, int64_t columns) {
 
 void Gemm(Target target, Word word, const GemmTask& task) {
   ASSAY_FOR_TARGET(target, Multiply)(target, word, task);
+}
+
+void GemmsOfOneRow(Target target, Word word, const RowTasks& tasks) {
+  ASSAY_FOR_TARGET(target, MultiplySideBySide)(target, word, tasks);
 }
 
 }  // namespace assay::cpu

@@ -81,7 +81,13 @@ int64_t PanelWidth(Target target, int64_t columns);
 
 void Gemm(Target target, Word word, const GemmTask& task);
 
-// The same for one column of floats whose weights are dense. Its vectors lie
+// The same for tasks with one row and MaxPanelColumns(), and the same runs.
+// Side by side, they have sums enough to keep the processor busy, and their
+// weights come from memory faster.
+using RowTasks = std::array<GemmTask, 4>;
+void GemmsOfOneRow(Target target, Word word, const RowTasks& tasks);
+
+// Gemm() for one column of floats whose weights are dense. Its vectors lie
 // along a run, so it suits layers with too few columns to fill one.
 void DotProducts(Target target, const GemmTask& task);
 // Whether that is faster, column by column. It takes nothing else.

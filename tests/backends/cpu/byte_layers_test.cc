@@ -52,6 +52,13 @@ TEST_P(TrainedLayersTest, Convolution) {
   }
 }
 
+TEST_P(TrainedLayersTest, OnePixel) {
+  for (const Form form : kByteForms) {
+    CheckConvolution(form,
+                     {.input = {1, 3, 3, 11}, .outputs = 300, .valid = true});
+  }
+}
+
 TEST_P(TrainedLayersTest, TransposeConvolution) {
   for (const Form form : {Form::kPerChannel, Form::kUint8}) {
     CheckLayer(form, {"TRANSPOSE_CONV",

@@ -215,6 +215,8 @@ TEST_P(LayersTest, FullyConnected) {
                   {Between(1, 20), depth},
                   {Channels(), depth}});
     }
+    CheckLayer(form,
+               {"FULLY_CONNECTED", "FullyConnected{", {1, 67}, {600, 67}});
     // Threads and tasks split these weights.
     CheckLayer(form,
                {"FULLY_CONNECTED", "FullyConnected{", {3, 21}, {4200, 21}});
