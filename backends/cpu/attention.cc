@@ -55,6 +55,18 @@ struct Matrix {
   int64_t stride;
 };
 
+// A matrix as dense panels of `width` columns, which Gemm() reads in order.
+struct Panels {
+  float* At(int64_t row, int64_t column) const {
+    return data + (column / width * rows + row) * width + column % width;
+  }
+  int64_t Size(int64_t columns) const { return rows * RoundUp(columns, width); }
+
+  float* data;
+  int64_t rows;
+  int64_t width;
+};
+
 class AttentionLayer {
  public:
   struct Plan {
@@ -69,9 +81,9 @@ class AttentionLayer {
     float scale;
     int64_t mask_length;
     Extents mask_strides;
-    // Of the copies. An odd number of cache lines spreads rows over the cache.
-    int64_t key_stride;
-    int64_t value_stride;
+    // Of the copies, without their data. Keys are columns.
+    Panels key_panels;
+    Panels value_panels;
     int64_t tile_bytes;
   };
 
@@ -98,11 +110,11 @@ class AttentionLayer {
       if (attributes_.short_mask && !dims.empty())
         plan.mask_length = dims.back();
     }
-    plan.key_stride = (DivideUp(plan.keys, kLineWords) | 1) * kLineWords;
-    plan.value_stride = RoundUp(plan.value.size, kLineWords);
-    plan.tile_bytes =
-        kWordBytes * (plan.key.size * plan.key_stride +
-                      plan.keys * (plan.value_stride + kBlockQueries));
+    plan.key_panels = PanelsFor(plan.key.size, plan.keys);
+    plan.value_panels = PanelsFor(plan.keys, plan.value.size);
+    plan.tile_bytes = kWordBytes * (plan.key_panels.Size(plan.keys) +
+                                    plan.value_panels.Size(plan.value.size) +
+                                    plan.keys * kBlockQueries);
     RETURN_IF_ERROR(reference::ChargeTemporary(
         context, plan.tile_bytes * context.threads().size()));
     return plan;
@@ -137,25 +149,38 @@ class AttentionLayer {
     int64_t token;
   };
 
-  // Copies one head's past and new keys or values to rows `stride` apart, or
-  // else to columns.
+  Panels PanelsFor(int64_t rows, int64_t columns) const {
+    return {.rows = rows,
+            .width = std::clamp(RoundUp(columns, kLineWords), int64_t{1},
+                                panel_columns_)};
+  }
+
+  // Copies one head's past and new keys or values to rows, or else to columns.
   void Gather(const Plan& plan, const Operands& operands, int input,
-              int64_t sample, int64_t head, Matrix to, bool transposes) const {
+              int64_t sample, int64_t head, Panels to, bool transposes) const {
     const Heads& heads = input == kKey ? plan.key : plan.value;
-    const int64_t stride = to.stride * kWordBytes;
+    const int64_t stride = to.width * kWordBytes;
     const auto copy = [&](int operand, int64_t offset, int64_t tokens,
                           int64_t token_stride, int64_t first) {
       if (tokens == 0 || heads.size == 0) return;
-      const CopyGrid grid =
-          transposes ? CopyGrid{kWordBytes,
-                                {tokens, token_stride * kWordBytes, kWordBytes},
-                                {heads.size, kWordBytes, stride}}
-                     : CopyGrid{heads.size * kWordBytes,
-                                {tokens, token_stride * kWordBytes, stride}};
-      ChooseCopier(target_, grid)(
-          grid, operands.input(operand).data + offset * kWordBytes,
-          reinterpret_cast<std::byte*>(to.data +
-                                       first * (transposes ? 1 : to.stride)));
+      const int64_t begin = transposes ? first : 0;
+      const int64_t end = transposes ? first + tokens : heads.size;
+      for (int64_t column = begin, count = 0; column < end; column += count) {
+        count = std::min(to.width - column % to.width, end - column);
+        const CopyGrid grid =
+            transposes
+                ? CopyGrid{kWordBytes,
+                           {count, token_stride * kWordBytes, kWordBytes},
+                           {heads.size, kWordBytes, stride}}
+                : CopyGrid{count * kWordBytes,
+                           {tokens, token_stride * kWordBytes, stride}};
+        const int64_t from =
+            offset + (column - begin) * (transposes ? token_stride : 1);
+        ChooseCopier(target_, grid)(
+            grid, operands.input(operand).data + from * kWordBytes,
+            reinterpret_cast<std::byte*>(
+                to.At(transposes ? 0 : first, column)));
+      }
     };
     copy(input == kKey ? kPastKey : kPastValue,
          (sample * heads.count + head) * plan.past * heads.size, plan.past,
@@ -171,12 +196,12 @@ class AttentionLayer {
         operands.output(input == kKey ? kPresentKey : kPresentValue);
     const int64_t size = output.dims.back();
     Gather(plan, operands, input, head / plan.key.count, head % plan.key.count,
-           {output.as<float>() + head * plan.keys * size, size},
+           {output.as<float>() + head * plan.keys * size, plan.keys, size},
            /*transposes=*/false);
   }
 
   // [rows, depth] by [depth, columns].
-  void Multiply(Matrix a, Matrix b, int64_t rows, int64_t depth,
+  void Multiply(Matrix a, Panels b, int64_t rows, int64_t depth,
                 int64_t columns, Matrix product) const {
     std::array<int64_t, kBlockQueries> offsets;
     for (int64_t row = 0; row < rows; ++row) {
@@ -185,16 +210,15 @@ class AttentionLayer {
         std::fill_n(product.data + row * product.stride, columns, 0);
     }
     const int64_t run = 0;
-    for (int64_t column = 0; depth > 0 && column < columns;
-         column += panel_columns_) {
+    for (int64_t column = 0; depth > 0 && column < columns; column += b.width) {
       Gemm(target_, Word::kFloat,
            {.input = reinterpret_cast<const std::byte*>(a.data),
             .rows = std::span(offsets).first(rows),
             .runs = {&run, 1},
             .run_words = depth,
-            .columns = std::min(panel_columns_, columns - column),
-            .weights = b.data + column,
-            .weights_stride = b.stride,
+            .columns = std::min(b.width, columns - column),
+            .weights = b.data + column * b.rows,
+            .weights_stride = b.width,
             .store = {product.data + column, product.stride}});
     }
   }
@@ -229,11 +253,11 @@ class AttentionLayer {
   }
 
   void Answer(const Plan& plan, const Operands& operands, Place first) const {
-    const Matrix keys = {reinterpret_cast<float*>(TileMemory(plan.tile_bytes)),
-                         plan.key_stride};
-    const Matrix values = {keys.data + plan.key.size * keys.stride,
-                           plan.value_stride};
-    float* scores = values.data + plan.keys * values.stride;
+    Panels keys = plan.key_panels;
+    Panels values = plan.value_panels;
+    keys.data = reinterpret_cast<float*>(TileMemory(plan.tile_bytes));
+    values.data = keys.data + keys.Size(plan.keys);
+    float* scores = values.data + values.Size(plan.value.size);
     const int64_t key_head = first.head / (plan.query.count / plan.key.count);
     Gather(plan, operands, kKey, first.sample, key_head, keys,
            /*transposes=*/true);
