@@ -16,6 +16,7 @@
 #include "validator/ir/attributes/linear_quantization.h"
 #include "validator/ir/attributes/matrix.h"
 #include "validator/ir/attributes/pooling.h"
+#include "validator/ir/attributes/resample.h"
 #include "validator/ir/attributes/weighted_layer.h"
 #include "validator/ir/elements.h"
 
@@ -267,6 +268,27 @@ bool RewriteSum(Editor& editor, const Node& sum, const Bytes& output) {
   return true;
 }
 
+// Joins bytes, since parts that were bytes before then need only a table.
+bool RewriteConcat(Editor& editor, const Node& quantize, const Node& concat,
+                   const Bytes& output) {
+  Node joined = concat;
+  joined.outputs = quantize.outputs;
+  for (TensorId& id : joined.inputs) {
+    const std::optional<Bytes> part = BytesBehind(editor, id);
+    if (part && MeanTheSame(editor, *part, output)) {
+      id = part->stored;
+      continue;
+    }
+    Node own = quantize;
+    own.origin.operators = 0;
+    own.inputs[0] = id;
+    own.outputs = {
+        editor.AddTensor(id, editor.shape(id), editor.type(output.stored))};
+    id = editor.Add(std::move(own));
+  }
+  return editor.Replace(std::move(joined), editor.Placement(concat));
+}
+
 bool RewriteQuantize(Editor& editor, const Node& node) {
   const std::optional<Bytes> output = BytesOf(editor, node);
   const Node* source = editor.Producer(node.inputs[0]);
@@ -275,6 +297,8 @@ bool RewriteQuantize(Editor& editor, const Node& node) {
     return MeanTheSame(editor, *input, *output) &&
            editor.Forward(input->stored);
   if (!editor.HasOneUse(node.inputs[0])) return false;
+  if (source->kind == OpKind::kConcat)
+    return RewriteConcat(editor, node, *source, *output);
   if (source->kind == OpKind::kBinary)
     return RewriteSum(editor, *source, *output);
   return (source->kind == OpKind::kConv ||
@@ -289,6 +313,12 @@ size_t PickedInputs(const Node& node) {
       return node.inputs.size();
     case OpKind::kPool:
       return node.attrs<PoolAttributes>().function == PoolFunction::kMax;
+    case OpKind::kResample: {
+      const auto& attributes = node.attrs<ResampleAttributes>();
+      return attributes.filter == ResampleAttributes::kNearest &&
+             attributes.mapping != ResampleAttributes::kCrop &&
+             !attributes.antialias;
+    }
     case OpKind::kTranspose:
     case OpKind::kAxisSlice:
     case OpKind::kDepthToSpace:

@@ -83,12 +83,20 @@ def test_a_sum_runs_on_bytes_unless_it_has_halves_to_round(scale, kernels):
     assert len(work(net, net.QuantizeLinear(y, scale, np.int8(120)))) == kernels
 
 
-@pytest.mark.parametrize(("scale", "is_moved"), [(INPUT_SCALE, True), (np.float32(0.03), False)])
-def test_only_parts_of_one_scale_are_joined_as_bytes(scale, is_moved):
+@pytest.mark.parametrize(("scale", "tables"), [(INPUT_SCALE, 0), (np.float32(0.03), 1)])
+def test_parts_are_joined_as_bytes(scale, tables):
     net = Net()
-    parts = real_input(net, np.int8, 2, 3), real_input(net, np.int8, 2, 3, scale=scale)
-    y = net.QuantizeLinear(net.Concat(*parts, axis=1), INPUT_SCALE, np.int8(100))
-    assert (work(net, y) == ["Concat"]) == is_moved
+    parts = real_input(net, np.int8, 2, 3), real_input(net, np.int8, 2, 300, scale=scale)
+    y = net.QuantizeLinear(net.Concat(*parts, net.input(2, 5), axis=1), INPUT_SCALE, np.int8(100))
+    assert len(steps(net, y)) == tables + 2
+
+
+@pytest.mark.parametrize("mode", ["nearest", "linear"])
+def test_only_the_nearest_element_is_picked_as_a_byte(mode):
+    net = Net()
+    y = net.Resize(real_input(net, np.int8, 1, 2, 3, 4), None, [1.0, 1, 2, 2], mode=mode)
+    y = net.QuantizeLinear(y, INPUT_SCALE, np.int8(100))
+    assert (work(net, y) == ["Resize"]) == (mode == "nearest")
 
 
 @pytest.mark.parametrize("dtype", [np.int8, np.uint8])
