@@ -1,5 +1,6 @@
 #include "backends/cpu/simd/moves.h"
 
+#include <array>
 #include <cstring>
 
 #undef HWY_TARGET_INCLUDE
@@ -144,11 +145,61 @@ void TransposeWords(const CopyGrid& grid, const std::byte* from,
   }
 }
 
+// Eight columns of sixteen rows. Each round of interleaving moves one bit of an
+// element's index from its row to its column.
+HWY_INLINE void TransposeByteTile(const uint8_t* from, int64_t from_stride,
+                                  uint8_t* to, int64_t to_stride) {
+  const hn::Full128<uint8_t> d;
+  const auto load = [&](int row) ASSAY_INLINED {
+    return hn::ZeroExtendVector(
+        d, hn::LoadU(hn::Full64<uint8_t>(), from + row * from_stride));
+  };
+  std::array<hn::Vec<decltype(d)>, 8> rows;
+  ASSAY_UNROLLED
+  for (int r = 0; r < 8; ++r)
+    rows[r] = hn::InterleaveLower(d, load(r), load(r + 8));
+  ASSAY_UNROLLED
+  for (int round = 0; round < 3; ++round) {
+    const auto before = rows;
+    ASSAY_UNROLLED
+    for (int r = 0; r < 4; ++r) {
+      rows[2 * r] = hn::InterleaveLower(d, before[r], before[r + 4]);
+      rows[2 * r + 1] = hn::InterleaveUpper(d, before[r], before[r + 4]);
+    }
+  }
+  ASSAY_UNROLLED
+  for (int r = 0; r < 8; ++r) hn::StoreU(rows[r], d, to + r * to_stride);
+}
+
+// As TransposeWords().
+void TransposeBytes(const CopyGrid& grid, const std::byte* from,
+                    std::byte* to) {
+  constexpr int64_t kBand = 64;
+  const auto [bytes, inner, outer] = grid;
+  if (outer.count < 8) return CopyRuns<RunCopier<1, true>>(grid, from, to);
+  for (int64_t band = 0; band < outer.count; band += kBand) {
+    for (int64_t i = 0; i < inner.count; i += 16) {
+      const int64_t x = HWY_MIN(i, inner.count - 16);
+      HWY_UNROLL(1)
+      for (int64_t j = band; j < HWY_MIN(band + kBand, outer.count); j += 8) {
+        const int64_t y = HWY_MIN(j, outer.count - 8);
+        TransposeByteTile(
+            reinterpret_cast<const uint8_t*>(from) + x * inner.from_stride + y,
+            inner.from_stride,
+            reinterpret_cast<uint8_t*>(to) + y * outer.to_stride + x,
+            outer.to_stride);
+      }
+    }
+  }
+}
+
 GridCopier Choose(const CopyGrid& grid) {
   const auto& [bytes, inner, outer] = grid;
   if (inner.to_stride == bytes && inner.count >= 4) {
     if (inner.from_stride == 0 && 8 % bytes == 0) return FillRows;
     if (bytes == 4 && outer.from_stride == bytes) return TransposeWords<>;
+    if (kIsX86 && bytes == 1 && outer.from_stride == bytes && inner.count >= 16)
+      return TransposeBytes;
   }
   return WithRunCopier(bytes, [](auto copier) HWY_ATTR -> GridCopier {
     return CopyRuns<decltype(copier)>;

@@ -49,7 +49,8 @@ TEST_P(OnnxOperatorsTest, Transposes) {
       std::swap(axis, order[Between(0, std::ssize(order) - 1)]);
     Expect("Transpose", {g_.Random(dims, AnyWidth())}, {{"perm", order}}, 1, 0);
   }
-  Expect("Transpose", {g_.Random({301, 203})}, {}, 1, 0);
+  for (const DataType type : {kFloat32, kUint8})
+    Expect("Transpose", {g_.Random({301, 203}, type)}, {}, 1, 0);
 }
 
 TEST_P(OnnxOperatorsTest, Movement) {
