@@ -7,35 +7,26 @@
 // bits. Few neighbouring weights are large enough for that. What they have too
 // much "spills" into a word of its own, which is multiplied afterwards.
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <span>
+#include <vector>
 
 #include "backends/cpu/simd/gemm.h"
 #include "backends/cpu/weights.h"
 
 namespace assay::cpu {
 
-// Weights less their zero point.
-using Quad = std::array<int16_t, kWordBytes>;
+// The weights that one element of the input meets in a vector of columns, less
+// their zero points.
+using WeightLanes = std::array<int16_t, kSpillColumns>;
 
-// Takes as much out of `rest` as AVX2 multiplies exactly by any input.
-inline std::array<int8_t, kWordBytes> TakeExactPart(Quad& rest) {
-  // Times 255, it fits in 16 bits.
-  constexpr int kMost = 128;
-  std::array<int8_t, kWordBytes> part;
-  for (int i = 0; i < kWordBytes; i += 2) {
-    const int first = std::clamp<int>(rest[i], INT8_MIN, INT8_MAX);
-    const int second =
-        std::clamp<int>(rest[i + 1], -kMost - std::min(first, 0),
-                        std::min(kMost - std::max(first, 0), INT8_MAX));
-    part[i] = static_cast<int8_t>(first);
-    part[i + 1] = static_cast<int8_t>(second);
-    rest[i] = static_cast<int16_t>(rest[i] - first);
-    rest[i + 1] = static_cast<int16_t>(rest[i + 1] - second);
-  }
-  return part;
-}
+// Leaves in whole words of `run` what AVX2 multiplies exactly by any input, and
+// appends the rest to `spills`, as those of the run with this index.
+void TakeOutSpills(std::span<WeightLanes> run, int32_t index,
+                   std::vector<Spill>& spills);
+// Of four that are int8.
+std::array<int32_t, kSpillColumns> AsQuads(const WeightLanes* weights);
 
 Word WordWithoutSpills(const Weights& weights, Target target);
 // For a PackedFilter.

@@ -1,7 +1,6 @@
 #include "backends/cpu/packed_filter.h"
 
 #include <algorithm>
-#include <bit>
 #include <type_traits>
 
 #include "backends/cpu/byte_words.h"
@@ -97,30 +96,25 @@ void PackedFilter::PackWithSpills(const Weights& weights, const Panel& panel,
   if (first >= panel.columns) return;
   auto* data =
       reinterpret_cast<int32_t*>(data_.as() + panel.weights_offset) + first;
-  std::vector<std::array<Quad, kSpillColumns>> words(runs_ * run_words_);
+  const int64_t run_size = run_words_ * kWordBytes;
+  std::vector<WeightLanes> lanes(runs_ * run_size);
   for (int64_t i = 0; i < std::min(kSpillColumns, panel.columns - first); ++i) {
     const int64_t output = panel.first_column + first + i;
     const int32_t zero_point = weights.ZeroPoint(output);
     auto bias = weights.Bias<uint32_t>(output);
     ForEachWeight(weights, output, [&](int64_t run, int64_t k, int64_t from) {
       const int32_t weight = weights.Stored(from) - zero_point;
-      words[run * run_words_ + k / kWordBytes][i][k % kWordBytes] =
-          static_cast<int16_t>(weight);
+      lanes[run * run_size + k][i] = static_cast<int16_t>(weight);
       bias -= weight * input_offset;
     });
     data[i] = static_cast<int32_t>(bias);
   }
-  for (int64_t word = 0; word < std::ssize(words); ++word) {
-    const auto take_into = [&](int32_t* to) {
-      for (Quad& rest : words[word])
-        *to++ = std::bit_cast<int32_t>(TakeExactPart(rest));
-    };
-    take_into(data + (1 + word) * panel.width);
-    while (words[word] != std::array<Quad, kSpillColumns>()) {
-      spills_.push_back({.run = static_cast<int32_t>(word / run_words_),
-                         .word = static_cast<int32_t>(word % run_words_)});
-      take_into(spills_.back().weights.data());
-    }
+  for (int32_t run = 0; run < runs_; ++run)
+    TakeOutSpills({&lanes[run * run_size], static_cast<size_t>(run_size)}, run,
+                  spills_);
+  for (int64_t word = 0; word < runs_ * run_words_; ++word) {
+    std::ranges::copy(AsQuads(&lanes[word * kWordBytes]),
+                      data + (1 + word) * panel.width);
   }
 }
 

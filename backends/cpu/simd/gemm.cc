@@ -64,7 +64,7 @@ class Tile {
     ForEachColumn([&](auto d, auto& sums, int64_t column) ASSAY_INLINED {
       HWY_UNROLL(1)
       for (const Spill& spill : task.spills[column / kLanes]) {
-        const int64_t at = task.runs[spill.run] + spill.word * kWordBytes;
+        const int64_t at = task.runs[spill.run] + spill.first_byte;
         const auto weights = hn::LoadU(d, spill.weights.data());
         ASSAY_UNROLLED
         for (int r = 0; r < kRows; ++r) {

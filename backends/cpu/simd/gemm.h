@@ -43,10 +43,10 @@ inline Upcoming InHalves(ByteSpan bytes) {
 // Those of an AVX2 vector.
 inline constexpr int64_t kSpillColumns = 8;
 
-// Further weights for one word of the input rows, and one vector of columns.
+// Further weights for four bytes of the input rows, and one vector of columns.
 struct Spill {
   int32_t run;
-  int32_t word;
+  int32_t first_byte;
   std::array<int32_t, kSpillColumns> weights;
 };
 

@@ -1,6 +1,8 @@
 // The ways of multiplying bytes that depend on the weights' values.
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <random>
 #include <string>
 #include <vector>
@@ -130,21 +132,29 @@ TEST_P(IntegerSumsTest, ZeroPointMayComeWithTheRequest) {
 }
 
 TEST(ByteWordsTest, ExactPartsAddUpAndNeverSaturate) {
-  for (int16_t first = -255; first <= 255; ++first) {
-    for (int16_t second = -255; second <= 255; ++second) {
-      const Quad whole = {first, second, second, first};
-      Quad rest = whole;
-      Quad sum = {};
-      for (int spills = 0; rest != Quad(); ++spills) {
-        ASSERT_LT(spills, 4);
-        const auto part = TakeExactPart(rest);
-        for (const int i : {0, 2}) {
-          ASSERT_LE(255 * std::abs(part[i] + part[i + 1]), INT16_MAX);
-        }
-        for (int i = 0; i < 4; ++i) sum[i] += part[i];
-      }
-      ASSERT_EQ(sum, whole);
+  std::mt19937 random(5);
+  for (const int most : {70, 90, 128, 255}) {
+    std::vector<WeightLanes> whole(400);
+    for (WeightLanes& lanes : whole) {
+      for (int16_t& weight : lanes)
+        weight = static_cast<int16_t>(random() % (2 * most + 1) - most);
     }
+    std::vector<WeightLanes> run = whole;
+    std::vector<Spill> parts;
+    TakeOutSpills(run, 0, parts);
+    for (int32_t k = 0; k < std::ssize(run); k += kWordBytes)
+      parts.push_back({0, k, AsQuads(&run[k])});
+    std::vector<WeightLanes> sum(whole.size());
+    for (const Spill& part : parts) {
+      for (int i = 0; i < kSpillColumns; ++i) {
+        const auto quad = std::bit_cast<std::array<int8_t, 4>>(part.weights[i]);
+        for (int k = 0; k < 4; ++k) {
+          ASSERT_LE(255 * std::abs(quad[k] + quad[k ^ 1]), INT16_MAX);
+          sum.at(part.first_byte + k)[i] += quad[k];
+        }
+      }
+    }
+    EXPECT_EQ(sum, whole);
   }
 }
 
@@ -155,7 +165,8 @@ TEST(ByteWordsTest, Avx2TakesQuadsUnlessManyWeightsSpill) {
                            .outputs = 8,
                            .channels = 48,
                            .output_stride = 48};
-  for (int word = 0; word < 4; ++word) values[4 * word] = 65;
+  // Each three pairs in a row take one spill.
+  std::fill_n(values.begin(), 24, 65);
   EXPECT_EQ(FastestWord(weights, Target::kAvx2), Word::kQuad);
   values.back() = 65;
   EXPECT_EQ(FastestWord(weights, Target::kAvx2), Word::kPair);
