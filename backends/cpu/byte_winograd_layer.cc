@@ -20,7 +20,7 @@ constexpr int64_t kPoints = kBytePatch.points();
 // The outputs whose products are computed and transformed together.
 constexpr int64_t kPanelOutputs = 16;
 // So many share the cost of the filter's points.
-constexpr int64_t kPatchesInTile = 48;
+constexpr int64_t kPatchesInTile = PatchOrder::kMostPatches;
 // Bounds a tile's memory.
 constexpr int64_t kMaxChannels = 2048;
 
@@ -135,14 +135,15 @@ class ByteWinogradLayer {
   void RunTile(const Plan& plan, int64_t first, int64_t patches,
                int64_t first_panel, const KernelContext& context) const {
     const TileBuffers buffers = BuffersFor(patches);
-    TransformInputs(plan, first, patches, buffers, context);
+    const PatchOrder order(plan.grid, first, patches);
+    TransformInputs(plan, first, patches, order, buffers, context);
     const int64_t end = std::min(first_panel + plan.panels_in_task, panels_);
     for (int64_t panel = first_panel; panel < end; ++panel) {
       const int64_t channel = panel * kPanelOutputs;
-      Multiply(panel, std::span(plan.rows).first(patches), buffers);
+      Multiply(panel, plan.rows, order, buffers);
       plan.grid.ForEach(first, patches, [&](int64_t i, Corner corner) {
         const auto* products = reinterpret_cast<const int32_t*>(
-            buffers.products + i * PatchStride(kPanelOutputs));
+            buffers.products + order.Place(i) * PatchStride(kPanelOutputs));
         StorePatch(*arithmetic_, context,
                    plan.grid.OutputsOf(corner, channel, kPanelOutputs,
                                        weights_.outputs),
@@ -155,7 +156,7 @@ class ByteWinogradLayer {
   }
 
   void TransformInputs(const Plan& plan, int64_t first, int64_t patches,
-                       const TileBuffers& buffers,
+                       const PatchOrder& order, const TileBuffers& buffers,
                        const KernelContext& context) const {
     auto* padding = reinterpret_cast<uint8_t*>(buffers.filter);
     int64_t image = -1;
@@ -168,16 +169,17 @@ class ByteWinogradLayer {
                     weights_.channels);
       }
       const auto pixels = plan.grid.PixelsOf<uint8_t>(
-          corner, 0, reinterpret_cast<const uint8_t*>(input.data), padding);
-      TransformBytePatch(
-          target_, pixels.data(), input.encoding, weights_.channels,
-          reinterpret_cast<int16_t*>(buffers.inputs + plan.rows[i]),
-          2 * pairs_);
+          corner, {}, reinterpret_cast<const uint8_t*>(input.data), padding);
+      TransformBytePatch(target_, pixels.data(), input.encoding,
+                         weights_.channels,
+                         reinterpret_cast<int16_t*>(buffers.inputs +
+                                                    plan.rows[order.Place(i)]),
+                         2 * pairs_);
     });
   }
 
   void Multiply(int64_t panel, std::span<const int64_t> rows,
-                const TileBuffers& buffers) const {
+                const PatchOrder& order, const TileBuffers& buffers) const {
     constexpr int64_t kOneRun[] = {0};
     const BytePanel filter = {
         .width = kPanelOutputs,
@@ -189,7 +191,6 @@ class ByteWinogradLayer {
                         PanelBytes());
     const size_t share = next.size() / kPoints;
     GemmTask task = {
-        .rows = rows,
         .runs = kOneRun,
         .run_words = pairs_,
         .columns = std::min(
@@ -203,10 +204,14 @@ class ByteWinogradLayer {
         TransformFilterRow(target_, filter, point / kBytePatch.inputs,
                            reinterpret_cast<int16_t*>(buffers.filter));
       }
+      const auto [first, count] = order.Needing(point);
+      task.rows = rows.subspan(first, count);
       task.input = buffers.inputs + point * pairs_ * kWordBytes;
       task.weights = buffers.filter + column * PointBytes();
       task.upcoming = InHalves(next.subspan(point * share, share));
-      task.store.output = buffers.products + point * kPanelOutputs * kWordBytes;
+      task.store.output = buffers.products +
+                          first * PatchStride(kPanelOutputs) +
+                          point * kPanelOutputs * kWordBytes;
       Gemm(target_, Word::kPair, task);
     }
   }

@@ -43,6 +43,14 @@ struct Corner {
   int64_t x;
 };
 
+// A patch has a set of pixels for each tap along z and each phase. Their
+// channels count as those of one.
+struct PixelSet {
+  int64_t z = 0;
+  int64_t y = 0;
+  int64_t x = 0;
+};
+
 // The patches of all images, row by row.
 class PatchGrid {
  public:
@@ -60,11 +68,12 @@ class PatchGrid {
       : window_(window),
         y_{window.y, shape.outputs},
         x_{window.x, shape.outputs},
-        inputs_(shape.inputs),
+        shape_(shape),
         down_(y_.count()),
         across_(x_.count()),
         count_(window.output_images() * down_ * across_) {}
 
+  PatchShape shape() const { return shape_; }
   int64_t count() const { return count_; }
   int64_t across() const { return across_; }
 
@@ -80,20 +89,22 @@ class PatchGrid {
     }
   }
 
-  // Those that a patch reads for one tap along z, row by row.
+  // Row by row.
   template <typename Element>
-  Pixels<Element> PixelsOf(Corner corner, int64_t tap, const Element* input,
+  Pixels<Element> PixelsOf(Corner corner, PixelSet set, const Element* input,
                            const Element* padding) const {
     const Axis& y = y_.axis;
     const Axis& x = x_.axis;
-    const int64_t image = window_.InputImage(corner.image, tap);
+    const int64_t image = window_.InputImage(corner.image, set.z);
+    const int64_t top = corner.y * y.stride - y.pad + set.y * y.dilation;
+    const int64_t left = corner.x * x.stride - x.pad + set.x * x.dilation;
     Pixels<Element> pixels;
     auto pixel = pixels.begin();
-    for (int64_t j = 0, row = corner.y * y.stride - y.pad; j < inputs_;
-         ++j, row += y.dilation) {
+    for (int64_t j = 0, row = top; j < shape_.inputs;
+         ++j, row += shape_.phases * y.dilation) {
       const bool has_row = image >= 0 && row >= 0 && row < y.input;
-      for (int64_t i = 0, column = corner.x * x.stride - x.pad; i < inputs_;
-           ++i, column += x.dilation) {
+      for (int64_t i = 0, column = left; i < shape_.inputs;
+           ++i, column += shape_.phases * x.dilation) {
         *pixel++ = has_row && column >= 0 && column < x.input
                        ? input + ((image * y.input + row) * x.input + column) *
                                      window_.channels
@@ -102,6 +113,10 @@ class PatchGrid {
     }
     return pixels;
   }
+
+  // Whether a patch has its last row, and its last column.
+  bool IsHigh(Corner corner) const { return y_.Outputs(corner.y) == y_.size; }
+  bool IsWide(Corner corner) const { return x_.Outputs(corner.x) == x_.size; }
 
   // Up to `width` of the output's `channels`, from `channel` on.
   Outputs OutputsOf(Corner corner, int64_t channel, int64_t width,
@@ -124,10 +139,38 @@ class PatchGrid {
   Window window_;
   PatchAxis y_;
   PatchAxis x_;
-  int64_t inputs_;
+  PatchShape shape_;
   int64_t down_;
   int64_t across_;
   int64_t count_;
+};
+
+// Some points serve only the last row or column of a patch, which those at the
+// edge of a small image lack. This orders a tile's patches so that the ones
+// that need a point lie together.
+class PatchOrder {
+ public:
+  static constexpr int64_t kMostPatches = 48;
+
+  struct Places {
+    int64_t first;
+    int64_t count;
+  };
+
+  // Leaves all in their places. Needing() is not for this one.
+  explicit PatchOrder(int64_t count) : ends_{0, count, count, count} {}
+  PatchOrder(const PatchGrid& grid, int64_t first, int64_t count);
+
+  // Of the tile's patch `i`.
+  int64_t Place(int64_t i) const { return is_sorted() ? places_[i] : i; }
+  Places Needing(int point) const;
+  bool is_sorted() const { return ends_[0] > 0 || ends_[1] < ends_[3]; }
+
+ private:
+  PatchShape shape_ = {};
+  // Of those that are only wide, both, only high, and neither.
+  std::array<int64_t, 4> ends_ = {};
+  std::array<uint8_t, kMostPatches> places_;
 };
 
 // Has `transform` store an OutputPatch, and finishes it. `sums` has SumBytes()

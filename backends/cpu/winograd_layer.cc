@@ -1,6 +1,5 @@
-// 3x3 and 5x5 float convolution by Winograd's algorithm. Between the
-// transforms, it is a 1x1 convolution over patches, with a group for each
-// point. What the taps along z read counts as further channels.
+// Float convolution by Winograd's algorithm. Between the transforms, it is a
+// 1x1 convolution over patches, with a group for each point.
 
 #include <algorithm>
 #include <optional>
@@ -19,14 +18,16 @@ namespace {
 
 constexpr int64_t kLine = kTensorAlignment / sizeof(float);
 
+constexpr int64_t kOneRun[] = {0};
+
 // The outputs whose products are computed and transformed together.
 constexpr int64_t kSliceOutputs = 64;
 
 // Each tile reads all weights, so it has many patches if those come from afar.
-constexpr int64_t kPatchesOfLargeFilter = 48;
+constexpr int64_t kPatchesOfLargeFilter = PatchOrder::kMostPatches;
 
 // What `tap` adds to `point` along one axis. The points are those of
-// simd/winograd.cc.
+// simd/winograd-inl.h.
 double FilterFactor(PatchShape shape, int point, int tap) {
   constexpr double kStridedFactors[5][3] = {
       {1, 0, 0}, {1, 0, 1}, {0, 0, 1}, {0, 1, 0}, {0, 1, 0}};
@@ -53,10 +54,16 @@ void TransformAxis(PatchShape shape, int point, const float* rows,
   }
 }
 
+// Of all sets of pixels.
+int64_t PointChannels(PatchShape shape, const Weights& weights) {
+  return weights.depth * shape.phases * shape.phases * weights.channels;
+}
+
 PackedFilter TransformSlice(Target target, PatchShape shape,
                             const Weights& weights, int64_t first) {
   const int64_t outputs = std::min(kSliceOutputs, weights.outputs - first);
-  const int64_t channels = weights.depth * weights.channels;
+  const int64_t channels = PointChannels(shape, weights);
+  const int phases = shape.phases;
   const int taps = shape.taps();
   std::vector<float> points(shape.points() * outputs * channels);
   std::vector<float> biases(shape.points() * outputs);
@@ -64,8 +71,12 @@ PackedFilter TransformSlice(Target target, PatchShape shape,
   std::vector<float> row(taps * channels);
   for (int64_t output = 0; output < outputs; ++output) {
     for (int64_t tap = 0; tap < weights.taps(); ++tap) {
-      float* to = &filter[tap % (taps * taps) * channels +
-                          tap / (taps * taps) * weights.channels];
+      const int64_t z = tap / weights.width / weights.height;
+      const int64_t y = tap / weights.width % weights.height;
+      const int64_t x = tap % weights.width;
+      const int64_t set = (z * phases + y % phases) * phases + x % phases;
+      float* to = &filter[(y / phases * taps + x / phases) * channels +
+                          set * weights.channels];
       for (int64_t c = 0; c < weights.channels; ++c)
         to[c] = weights.Float(weights.Index(first + output, tap, c));
     }
@@ -115,7 +126,7 @@ class WinogradLayer {
         shape_(shape),
         arithmetic_(MakeArithmetic(node, weights, target, Word::kFloat)),
         zeros_(weights.channels),
-        input_stride_(PatchStride(shape, weights.depth * weights.channels)),
+        input_stride_(PatchStride(shape, PointChannels(shape, weights))),
         output_stride_(
             PatchStride(shape, std::min(weights.outputs, kSliceOutputs))) {
     for (int64_t first = 0; first < weights.outputs; first += kSliceOutputs)
@@ -185,7 +196,9 @@ class WinogradLayer {
 
   void RunTile(const Plan& plan, int64_t first, int64_t patches,
                int64_t first_slice, const KernelContext& context) const {
-    constexpr int64_t kOneRun[] = {0};
+    const PatchOrder order = plan.has_large_filter
+                                 ? PatchOrder(plan.grid, first, patches)
+                                 : PatchOrder(patches);
     const int64_t points_bytes =
         patches * (input_stride_ + output_stride_) * kWordBytes;
     std::byte* memory = TileMemory(
@@ -193,36 +206,58 @@ class WinogradLayer {
     auto* inputs = reinterpret_cast<float*>(memory);
     float* products = inputs + patches * input_stride_;
     plan.grid.ForEach(first, patches, [&](int64_t i, Corner corner) {
-      const int64_t channels = weights_.channels;
-      for (int64_t z = 0; z < weights_.depth; ++z) {
-        const auto pixels = plan.grid.PixelsOf(
-            corner, z, context.input(kLayerInput).as<const float>(),
-            zeros_.data());
-        TransformInputPatch(target_, shape_, pixels.data(), channels,
-                            inputs + i * input_stride_ + z * channels,
-                            weights_.depth * channels);
-      }
+      TransformInputs(plan.grid, corner, context.input(kLayerInput),
+                      inputs + order.Place(i) * input_stride_);
     });
 
     const int64_t end =
         std::min(first_slice + plan.slices_in_task, std::ssize(slices_));
     for (int64_t slice = first_slice; slice < end; ++slice) {
-      slices_[slice].Multiply(
-          slices_[slice].panels(),
-          {memory, std::span(plan.rows).first(patches), kOneRun,
-           slice == 0 ? UpcomingAfter(plan, first, patches, context)
-                      : Upcoming()},
-          {products, output_stride_});
+      Multiply(slices_[slice], order,
+               {memory, std::span(plan.rows).first(patches), kOneRun,
+                slice == 0 ? UpcomingAfter(plan, first, patches, context)
+                           : Upcoming()},
+               {products, output_stride_});
       plan.grid.ForEach(first, patches, [&](int64_t i, Corner corner) {
         StorePatch(*arithmetic_, context,
                    plan.grid.OutputsOf(corner, slice * kSliceOutputs,
                                        kSliceOutputs, weights_.outputs),
                    memory + points_bytes, [&](const OutputPatch& patch) {
-                     TransformOutputPatch(target_, shape_,
-                                          products + i * output_stride_,
-                                          patch.channels, patch);
+                     TransformOutputPatch(
+                         target_, shape_,
+                         products + order.Place(i) * output_stride_,
+                         patch.channels, patch);
                    });
       });
+    }
+  }
+
+  void Multiply(const PackedFilter& slice, const PatchOrder& order,
+                const PackedFilter::Input& all, const SumStore& store) const {
+    const std::span<const Panel> panels = slice.panels();
+    if (!order.is_sorted()) return slice.Multiply(panels, all, store);
+    const size_t size = panels.size() / shape_.points();
+    for (int point = 0; point < shape_.points(); ++point) {
+      const auto [first, count] = order.Needing(point);
+      PackedFilter::Input input = all;
+      input.rows = all.rows.subspan(first, count);
+      slice.Multiply(panels.subspan(point * size, size), input,
+                     store.From(first, panels[point * size].first_column));
+    }
+  }
+
+  void TransformInputs(const PatchGrid& grid, Corner corner,
+                       const TensorView& input, float* points) const {
+    const int64_t channels = weights_.channels;
+    for (int64_t z = 0; z < weights_.depth; ++z) {
+      for (int64_t y = 0; y < shape_.phases; ++y) {
+        for (int64_t x = 0; x < shape_.phases; ++x, points += channels) {
+          const auto pixels = grid.PixelsOf(
+              corner, {z, y, x}, input.as<const float>(), zeros_.data());
+          TransformInputPatch(target_, shape_, pixels.data(), channels, points,
+                              PointChannels(shape_, weights_));
+        }
+      }
     }
   }
 
@@ -237,28 +272,37 @@ class WinogradLayer {
   int64_t output_stride_;
 };
 
-// Roughly what a layer takes for an image, in multiply-adds.
-double CostOf(const Weights& weights, int64_t points, double patches,
-              bool transforms) {
-  // Of one float on its way through a transform, and of one from main memory.
-  constexpr double kTransformCost = 10;
+// These are roughly what a layer takes for an image, in multiply-adds.
+
+double CostOfProducts(const Weights& weights, int64_t depth, double rows) {
+  // Of one float from main memory.
   constexpr double kFetchCost = 9;
-  const double filter = static_cast<double>(points) * weights.depth *
-                        weights.channels * RoundUp(weights.outputs, kLine / 2);
+  const double filter =
+      static_cast<double>(depth) * RoundUp(weights.outputs, kLine / 2);
   const bool is_cached = filter * kWordBytes <= kCachedBytes;
-  const double products =
-      filter * (is_cached ? patches : std::max(patches, kFetchCost));
-  const int64_t transformed = weights.depth * RoundUp(weights.channels, kLine) +
+  return filter * (is_cached ? rows : std::max(rows, kFetchCost));
+}
+
+double CostInPatches(const NodeView& node, const Weights& weights,
+                     PatchShape shape) {
+  // Of one float on its way through a transform.
+  constexpr double kTransformCost = 10;
+  const double patches = PatchesInItem(node, shape.outputs);
+  const int64_t transformed = PointChannels(shape, weights) / weights.channels *
+                                  RoundUp(weights.channels, kLine) +
                               RoundUp(weights.outputs, kLine);
-  return products +
-         (transforms ? kTransformCost * patches * points * transformed : 0);
+  return CostOfProducts(weights, shape.points() * PointChannels(shape, weights),
+                        patches) +
+         kTransformCost * patches * shape.points() * transformed;
 }
 
 }  // namespace
 
 std::optional<PatchShape> BestPatchShape(const NodeView& node,
                                          const Weights& weights) {
-  constexpr PatchShape kShapes[] = {{4, 2}, {6, 4}, {6, 2}, {5, 2, 2}};
+  constexpr PatchShape kShapes[] = {{4, 2},       {4, 3},       {6, 2},
+                                    {6, 3},       {6, 4},       {5, 2, 2},
+                                    {4, 3, 1, 2}, {6, 3, 1, 2}, {6, 4, 1, 2}};
   // Less is not worth the memory for the larger weights.
   constexpr double kLeastGain = 1.2;
   const std::vector<WindowAxis> axes = SlidingWindowOf(node).axes;
@@ -268,14 +312,13 @@ std::optional<PatchShape> BestPatchShape(const NodeView& node,
     return std::nullopt;
   }
   std::optional<PatchShape> best;
-  double least = CostOf(weights, weights.height * weights.width,
-                        PatchesInItem(node, 1), false) /
+  double least = CostOfProducts(weights, weights.taps() * weights.channels,
+                                PatchesInItem(node, 1)) /
                  kLeastGain;
   for (const PatchShape shape : kShapes) {
-    const double cost = CostOf(weights, shape.points(),
-                               PatchesInItem(node, shape.outputs), true);
-    if (shape.taps() != weights.height || shape.stride != axes[kY].stride ||
-        cost >= least)
+    const double cost = CostInPatches(node, weights, shape);
+    if (shape.taps() != DivideUp(weights.height, shape.phases) ||
+        shape.stride * shape.phases != axes[kY].stride || cost >= least)
       continue;
     best = shape;
     least = cost;

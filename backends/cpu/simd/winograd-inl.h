@@ -57,8 +57,13 @@ HWY_INLINE std::array<V, 6> ToPoints(const std::array<V, 6>& x) {
 }
 
 template <int kOutputs, class V>
-HWY_INLINE std::array<V, 2> FromPoints(const std::array<V, 4>& p) {
-  return {p[0] + p[1] + p[2], p[1] - p[2] + p[3]};
+HWY_INLINE std::array<V, kOutputs> FromPoints(const std::array<V, 4>& p) {
+  if constexpr (kOutputs == 2) {
+    return {p[0] + p[1] + p[2], p[1] - p[2] + p[3]};
+  } else {
+    const V even = p[1] + p[2];
+    return {p[0] + even, p[1] - p[2], even + p[3]};
+  }
 }
 
 template <int kOutputs, class V>
@@ -74,6 +79,9 @@ HWY_INLINE std::array<V, kOutputs> FromPoints(const std::array<V, 6>& p) {
   const V odd2 = p[3] - p[4];
   if constexpr (kOutputs == 2) {
     return {p[0] + even1 + even2, Scaled(2, odd2, odd1) + p[5]};
+  } else if constexpr (kOutputs == 3) {
+    return {p[0] + even1 + even2, Scaled(2, odd2, odd1),
+            Scaled(4, even2, even1) + p[5]};
   } else {
     return {p[0] + even1 + even2, Scaled(2, odd2, odd1),
             Scaled(4, even2, even1), Scaled(8, odd2, odd1) + p[5]};

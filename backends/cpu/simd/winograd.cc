@@ -74,9 +74,13 @@ void TransformInput(PatchShape shape, const float* const* inputs,
 
 void TransformOutput(PatchShape shape, const float* points, int64_t stride,
                      const OutputPatch& patch) {
-  if (shape.inputs == 4) return TransformOutputs<4, 2>(points, stride, patch);
+  if (shape.inputs == 4) {
+    return shape.outputs == 2 ? TransformOutputs<4, 2>(points, stride, patch)
+                              : TransformOutputs<4, 3>(points, stride, patch);
+  }
   if (shape.inputs == 5) return TransformOutputs<5, 2>(points, stride, patch);
   if (shape.outputs == 2) return TransformOutputs<6, 2>(points, stride, patch);
+  if (shape.outputs == 3) return TransformOutputs<6, 3>(points, stride, patch);
   TransformOutputs<6, 4>(points, stride, patch);
 }
 

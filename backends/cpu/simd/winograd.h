@@ -15,10 +15,14 @@ struct PatchShape {
   constexpr int taps() const { return inputs - (outputs - 1) * stride; }
   constexpr int points() const { return inputs * inputs; }
 
-  // Along each axis: 6 and 4, 6 and 2, or 4 and 2. With a stride of 2, 5 and 2.
+  // Along each axis: 6 and 2 to 4, or 4 and 2 or 3. With a stride of 2, 5
+  // and 2.
   int inputs;
   int outputs;
   int stride = 1;
+  // Another way to take a stride of 2: even and odd positions count as channels
+  // of an image half the size, on which the stride is 1 and the taps are half.
+  int phases = 1;
 };
 
 inline constexpr int kMaxPatchInputs = 6;

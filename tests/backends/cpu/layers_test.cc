@@ -95,7 +95,9 @@ TEST_P(LayersTest, Winograd) {
                                   .dilation_w = 3});
   // Small patches, and threads that share the slices of a large filter.
   CheckConvolution(Form::kFloat, {.input = {3, 5, 6, 131}, .outputs = 140});
-  CheckConvolution(Form::kFloat, {.input = {1, 12, 12, 70}, .outputs = 130});
+  for (const int rows : {12, 14})
+    CheckConvolution(Form::kFloat,
+                     {.input = {1, rows, 13, 70}, .outputs = 130});
   CheckConvolution(Form::kFloat, {.input = {1, 6, 150, 16}, .outputs = 16});
 }
 
@@ -117,6 +119,27 @@ TEST_P(LayersTest, WinogradWithStride) {
                                   .stride_w = 2,
                                   .dilation_h = 2,
                                   .dilation_w = 3});
+}
+
+TEST_P(LayersTest, WinogradWithOtherWindows) {
+  for (const int taps : {2, 4, 5, 6, 7, 8}) {
+    for (const int stride : {1, 2}) {
+      for (const int dilation : {1, 1, 2}) {
+        CheckConvolution(
+            Form::kFloat,
+            {.input = {Between(1, 2), Between(24, 27), Between(24, 35),
+                       taps > 6 ? 16 : 150 / taps},
+             .outputs = 65,
+             .height = taps,
+             .width = taps,
+             .stride_h = stride,
+             .stride_w = stride,
+             .dilation_h = dilation,
+             .dilation_w = OneOf({1, dilation}),
+             .valid = Between(0, 2) == 0});
+      }
+    }
+  }
 }
 
 TEST_P(LayersTest, Residual) {
