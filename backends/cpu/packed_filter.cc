@@ -38,16 +38,15 @@ PackedFilter::PackedFilter(Target target, const Weights& weights,
       full_columns_(MaxPanelColumns(target)),
       work_((runs_ * run_words_ + kElementWork) * weights.outputs) {
   const int64_t group_outputs = weights.outputs / weights.groups;
-  const int64_t max_columns = has_dense_columns_ ? 1 : full_columns_;
   const int64_t group_bytes = weights.channels * ElementBytes(word_);
   int64_t bytes = 0;
   for (int64_t group = 0; group < weights.groups; ++group) {
-    for (int64_t column = 0; column < group_outputs; column += max_columns) {
-      const int64_t columns = std::min(max_columns, group_outputs - column);
+    for (int64_t column = 0; column < group_outputs; column += full_columns_) {
+      const int64_t columns = std::min(full_columns_, group_outputs - column);
       panels_.push_back(
           {.first_column = group * group_outputs + column,
            .columns = columns,
-           .width = has_dense_columns_ ? 1 : PanelWidth(target, columns),
+           .width = has_dense_columns_ ? columns : PanelWidth(target, columns),
            .input_offset =
                group % (weights.groups / weights.passes) * group_bytes,
            .weights_offset = bytes});
@@ -125,15 +124,16 @@ void PackedFilter::Pack(const Weights& weights, const Panel& panel,
   constexpr int64_t kPerWord = kWordBytes / sizeof(Element);
   // Integer sums wrap.
   using Sum = std::conditional_t<kIsFloat, float, uint32_t>;
-  const int64_t width = panel.width;
+  const int64_t word_stride = has_dense_columns_ ? 1 : panel.width;
+  const int64_t column_stride = has_dense_columns_ ? 1 + runs_ * run_words_ : 1;
   std::byte* data = data_.as() + panel.weights_offset;
   for (int64_t column = 0; column < panel.columns; ++column) {
     const int64_t output = panel.first_column + column;
     const int32_t zero_point = weights.ZeroPoint(output);
     Sum bias = weights.Bias<Sum>(output);
     ForEachWeight(weights, output, [&](int64_t run, int64_t k, int64_t from) {
-      const int64_t word =
-          (1 + run * run_words_ + k / kPerWord) * width + column;
+      const int64_t word = (1 + run * run_words_ + k / kPerWord) * word_stride +
+                           column * column_stride;
       Element& packed =
           reinterpret_cast<Element*>(data)[word * kPerWord + k % kPerWord];
       if constexpr (kIsFloat) {
@@ -143,7 +143,7 @@ void PackedFilter::Pack(const Weights& weights, const Panel& panel,
         bias -= packed * input_offset;
       }
     });
-    reinterpret_cast<Sum*>(data)[column] = bias;
+    reinterpret_cast<Sum*>(data)[column * column_stride] = bias;
   }
 }
 
@@ -172,18 +172,20 @@ void PackedFilter::Multiply(std::span<const Panel> panels, const Input& input,
       return std::span(spills_.data() + panel.spills[vector],
                        spills_.data() + panel.spills[vector + 1]);
     };
-    return GemmTask{.input = input.data + panel.input_offset,
-                    .rows = input.rows,
-                    .runs = input.runs,
-                    .run_words = run_words_,
-                    .columns = panel.columns,
-                    .biases = data,
-                    .weights = data + panel.width * kWordBytes,
-                    .weights_stride = panel.width,
-                    .spills = {spills_of(0), spills_of(1)},
-                    .upcoming = upcoming,
-                    .store = store.From(
-                        0, panel.first_column - panels.front().first_column)};
+    return GemmTask{
+        .input = input.data + panel.input_offset,
+        .rows = input.rows,
+        .runs = input.runs,
+        .run_words = run_words_,
+        .columns = panel.columns,
+        .biases = data,
+        .weights = data + (has_dense_columns_ ? 1 : panel.width) * kWordBytes,
+        .weights_stride =
+            has_dense_columns_ ? 1 + runs_ * run_words_ : panel.width,
+        .spills = {spills_of(0), spills_of(1)},
+        .upcoming = upcoming,
+        .store =
+            store.From(0, panel.first_column - panels.front().first_column)};
   };
   std::span<const Panel> rest = panels;
   constexpr size_t kTogether = std::tuple_size_v<RowTasks>;

@@ -91,7 +91,7 @@ class PackedFilter {
   int64_t runs_;
   int64_t run_words_;
   bool has_whole_words_;
-  // Each panel is one column, for DotProducts().
+  // A panel has one column after the other, for DotProducts().
   bool has_dense_columns_;
   int64_t full_columns_;
   double work_;

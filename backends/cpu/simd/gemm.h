@@ -87,10 +87,13 @@ void Gemm(Target target, Word word, const GemmTask& task);
 using RowTasks = std::array<GemmTask, 4>;
 void GemmsOfOneRow(Target target, Word word, const RowTasks& tasks);
 
-// Gemm() for one column of floats whose weights are dense. Its vectors lie
+inline constexpr int64_t kMaxDotColumns = 4;
+
+// Gemm() for a few columns of floats, whose weights are dense. Here
+// `weights_stride` leads to the next column's, and to its bias. Vectors lie
 // along a run, so it suits layers with too few columns to fill one.
 void DotProducts(Target target, const GemmTask& task);
-// Whether that is faster, column by column. It takes nothing else.
+// Whether that is faster. It takes nothing else.
 bool SuitsDotProducts(Target target, int64_t columns, int64_t runs,
                       int64_t run_words);
 

@@ -69,8 +69,8 @@ TEST_P(LayersTest, UsualDepthwiseWindows) {
 
 TEST_P(LayersTest, LongSumsIntoFewChannels) {
   for (int i = 0; i < 12; ++i) {
-    CheckConvolution(Form::kFloat, RandomWindow(OneOf({8, 33, 64, 130}),
-                                                OneOf({1, 1, 2, 4})));
+    CheckConvolution(Form::kFloat,
+                     RandomWindow(OneOf({8, 33, 64, 130}), 1 + i % 4));
   }
   CheckConvolution(Form::kFloat, {.input = {1, 2, 300, 1},
                                   .outputs = 1,
