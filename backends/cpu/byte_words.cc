@@ -95,12 +95,15 @@ Word WordWithoutSpills(const Weights& weights, Target target) {
 }
 
 Word FastestWord(const Weights& weights, Target target) {
-  if (target != Target::kAvx2 || weights.is_float() || weights.channels < 3)
+  // Bounds the memory for finding spills.
+  constexpr int64_t kMaxDepth = 1 << 16;
+  const int64_t depth = weights.taps() * weights.channels;
+  if (target != Target::kAvx2 || weights.is_float() || weights.channels < 3 ||
+      depth > kMaxDepth)
     return WordWithoutSpills(weights, target);
   // A quad takes three instructions, and its two pairs four.
-  int64_t spills_left =
-      DivideUp(weights.outputs, kSpillColumns) *
-      DivideUp(weights.taps() * weights.channels, kWordBytes) / 3;
+  int64_t spills_left = DivideUp(weights.outputs, kSpillColumns) *
+                        DivideUp(depth, kWordBytes) / 3;
   for (int64_t output = 0; output < weights.outputs; output += kSpillColumns) {
     spills_left -= CountSpills(weights, output);
     if (spills_left < 0) return Word::kPair;

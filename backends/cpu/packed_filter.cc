@@ -54,6 +54,7 @@ PackedFilter::PackedFilter(Target target, const Weights& weights,
     }
   }
   data_ = AlignedBytes::Lasting(bytes);
+  std::vector<Spill> spills;
   for (Panel& panel : panels_) {
     switch (word_) {
       case Word::kFloat:
@@ -67,16 +68,18 @@ PackedFilter::PackedFilter(Target target, const Weights& weights,
           Pack<int8_t>(weights, panel, traits.input_offset);
           break;
         }
-        panel.spills[0] = spills_.size();
+        panel.spills[0] = spills.size();
         for (const int vector : {0, 1}) {
           PackWithSpills(weights, panel, vector * kSpillColumns,
-                         traits.input_offset);
-          panel.spills[vector + 1] = spills_.size();
+                         traits.input_offset, spills);
+          panel.spills[vector + 1] = spills.size();
         }
         break;
     }
   }
-  spills_.shrink_to_fit();
+  if (spills.empty()) return;
+  spills_ = AlignedBytes::Lasting(std::ssize(spills) * int64_t{sizeof(Spill)});
+  std::ranges::copy(spills, spills_.as<Spill>());
 }
 
 template <typename Put>
@@ -91,7 +94,8 @@ void PackedFilter::ForEachWeight(const Weights& weights, int64_t output,
 }
 
 void PackedFilter::PackWithSpills(const Weights& weights, const Panel& panel,
-                                  int64_t first, int32_t input_offset) {
+                                  int64_t first, int32_t input_offset,
+                                  std::vector<Spill>& spills) {
   if (first >= panel.columns) return;
   auto* data =
       reinterpret_cast<int32_t*>(data_.as() + panel.weights_offset) + first;
@@ -110,7 +114,7 @@ void PackedFilter::PackWithSpills(const Weights& weights, const Panel& panel,
   }
   for (int32_t run = 0; run < runs_; ++run)
     TakeOutSpills({&lanes[run * run_size], static_cast<size_t>(run_size)}, run,
-                  spills_);
+                  spills);
   for (int64_t word = 0; word < runs_ * run_words_; ++word) {
     std::ranges::copy(AsQuads(&lanes[word * kWordBytes]),
                       data + (1 + word) * panel.width);
@@ -169,8 +173,8 @@ void PackedFilter::Multiply(std::span<const Panel> panels, const Input& input,
   const auto task_of = [&](const Panel& panel, Upcoming upcoming) {
     const std::byte* data = data_.as() + panel.weights_offset;
     const auto spills_of = [&](int vector) {
-      return std::span(spills_.data() + panel.spills[vector],
-                       spills_.data() + panel.spills[vector + 1]);
+      return std::span(spills_.as<const Spill>() + panel.spills[vector],
+                       spills_.as<const Spill>() + panel.spills[vector + 1]);
     };
     return GemmTask{
         .input = input.data + panel.input_offset,

@@ -82,7 +82,7 @@ class PackedFilter {
                      const Put& put) const;
   // The quads of the vector that starts at `first` of the panel's columns.
   void PackWithSpills(const Weights& weights, const Panel& panel, int64_t first,
-                      int32_t input_offset);
+                      int32_t input_offset, std::vector<Spill>& spills);
 
   Target target_;
   Word word_;
@@ -97,7 +97,7 @@ class PackedFilter {
   double work_;
   std::vector<Panel> panels_;
   AlignedBytes data_;
-  std::vector<Spill> spills_;
+  AlignedBytes spills_;
 };
 
 }  // namespace assay::cpu

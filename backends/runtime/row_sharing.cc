@@ -57,10 +57,10 @@ bool RowSharing::Suits(const Request& request) const {
   if (rows < threads || 8 * missing > rows + missing ||
       bytes >= too_many_bytes_)
     return false;
-  return !macs_ || *macs_ * static_cast<double>(bytes) / threads >=
-                       std::max(kLeastMacs, kLeastMacsForWeightByte *
-                                                static_cast<double>(
-                                                    program_->packed_bytes()));
+  const auto weight_bytes = static_cast<double>(program_->packed_bytes());
+  return !macs_ ||
+         *macs_ * static_cast<double>(bytes) / threads >=
+             std::max(kLeastMacs, kLeastMacsForWeightByte * weight_bytes);
 }
 
 void RowSharing::Learn(const Request& request, const RunResult& result) {
