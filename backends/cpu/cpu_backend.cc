@@ -18,10 +18,18 @@ namespace {
 
 // Of the entries for a kind, the first that supports a node gets it.
 constexpr const KernelEntry* kEntries[] = {
-    &kConvolutionKernel,          &kFullyConnectedKernel,
-    &kConstantMatMulKernel,       &kIntegerConvolutionKernel,
-    &kIntegerMatMulKernel,        &kMatMulKernel,
-    &kTransposeConvolutionKernel, &kPoolKernel,
+    &kComputedFilterKernel,
+    &kConvolutionKernel,
+    &kFullyConnectedKernel,
+    &kConstantMatMulKernel,
+    &kIntegerConvolutionKernel,
+    &kIntegerMatMulKernel,
+    &kMatMulKernel,
+    &kTransposeConvolutionKernel,
+    &kPoolKernel,
+    &kEinsumKernel,
+    &kCumSumKernel,
+    &kGatherElementsKernel,
 };
 
 const std::vector<const KernelEntry*>& AllEntries() {

@@ -25,6 +25,10 @@ extern const KernelEntry kIntegerMatMulKernel;
 extern const KernelEntry kMatMulKernel;
 extern const KernelEntry kTransposeConvolutionKernel;
 extern const KernelEntry kPoolKernel;
+extern const KernelEntry kComputedFilterKernel;
+extern const KernelEntry kEinsumKernel;
+extern const KernelEntry kCumSumKernel;
+extern const KernelEntry kGatherElementsKernel;
 
 std::span<const KernelEntry> UnaryKernels();
 std::span<const KernelEntry> BinaryKernels();

@@ -53,7 +53,8 @@ PackedFilter::PackedFilter(Target target, const Weights& weights,
       bytes += (1 + runs_ * run_words_) * panels_.back().width * kWordBytes;
     }
   }
-  data_ = AlignedBytes::Lasting(bytes);
+  data_ =
+      weights.is_constant ? AlignedBytes::Lasting(bytes) : AlignedBytes(bytes);
   std::vector<Spill> spills;
   for (Panel& panel : panels_) {
     switch (word_) {

@@ -120,6 +120,10 @@ absl::Status SupportsWeights(const NodeView& node) {
 
 absl::Status SupportsConvolution(const NodeView& node) {
   RETURN_IF_ERROR(SupportsWeights(node));
+  return SupportsFilter(node);
+}
+
+absl::Status SupportsFilter(const NodeView& node) {
   RETURN_IF_ERROR(SupportsWindow(
       node.attrs<ConvAttributes>().window.WithRank(SpatialRank(node))));
   Weights sizes;

@@ -20,6 +20,8 @@ struct Weights {
   std::vector<int32_t> zero_points;
   // What the sums start from, in their type. Null for 0.
   const std::byte* biases = nullptr;
+  // Otherwise they last for one run.
+  bool is_constant = true;
 
   int64_t outputs = 0;
   int64_t depth = 1;
@@ -70,7 +72,9 @@ bool HasParameterOperands(const NodeView& node);
 // Declines all but constant weights, and what no Arithmetic computes.
 absl::Status SupportsWeights(const NodeView& node);
 
-// That, and declines all but filters over one to three axes.
+// Declines all but filters over one to three axes, whose shape is known.
+absl::Status SupportsFilter(const NodeView& node);
+// Both.
 absl::Status SupportsConvolution(const NodeView& node);
 
 // `input_channels` matters only to a convolution that states no groups. The

@@ -327,6 +327,26 @@ TEST_P(LayersTest, MatMul) {
                    output y)");
 }
 
+TEST_P(LayersTest, MatMulOfTwoQuantizedInputs) {
+  for (int i = 0; i < 24; ++i) {
+    const int rows = Between(1, 30);
+    const int depth = i == 0 ? 0 : Channels();
+    const int columns = Channels();
+    const bool transpose_a = i % 4 >= 2;
+    const bool transpose_b = i % 2 == 1;
+    Check("int8",
+          StrFormat(R"(input a int8[%s%d,%d] %s
+                       input b int8[%s%d,%d] %s
+                       y int8 %s = BATCH_MATMUL(a, b) BatchMatMul{transpose_a: %d, transpose_b: %d}
+                       output y)",
+                    OneOf({"", "2,1,", "2,3,"}), transpose_a ? depth : rows,
+                    transpose_a ? rows : depth, Scale("int8", 0.1),
+                    OneOf({"", "3,"}), transpose_b ? columns : depth,
+                    transpose_b ? depth : columns, Scale("int8", 0.1),
+                    Scale("int8", 2 + depth / 2.), transpose_a, transpose_b));
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Cpu, LayersTest, testing::ValuesIn(SupportedTargets()),
                          NameOfTarget);
 

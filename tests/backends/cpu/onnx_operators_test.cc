@@ -1,10 +1,12 @@
 // The forms that only ONNX has, each against the reference.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <numeric>
 #include <string>
+#include <string_view>
 
 #include "tests/backends/cpu/onnx_checks.h"
 
@@ -207,6 +209,70 @@ TEST_P(OnnxOperatorsTest, ProductsWithVectors) {
     Expect("MatMul", {g_.Random({2, 11, depth}), g_.Random({depth})});
     Expect("MatMul", {g_.Random({depth}), g_.Random({3, depth, Channels()})});
   }
+}
+
+TEST_P(OnnxOperatorsTest, Einsum) {
+  for (int i = 0; i < 60; ++i) {
+    // Of both inputs and of the output. Each letter is in two or three.
+    std::array<std::string, 3> terms;
+    std::array<Extents, 3> dims;
+    for (const char letter : std::string_view("abcde").substr(i % 4)) {
+      const int64_t extent = OneOf({1, 2, 3, 5, letter == 'e' ? 35 : 9});
+      const int left_out = Between(0, 3);
+      for (int tensor = 0; tensor < 3; ++tensor) {
+        if (tensor == left_out) continue;
+        const int at = Between(0, std::ssize(terms[tensor]));
+        const bool broadcasts = left_out == 3 && tensor == i % 5;
+        terms[tensor].insert(at, 1, letter);
+        dims[tensor].insert(dims[tensor].begin() + at, broadcasts ? 1 : extent);
+      }
+    }
+    Expect("Einsum", {g_.Random(dims[0]), g_.Random(dims[1])},
+           {{"equation", terms[0] + "," + terms[1] + "->" + terms[2]}});
+  }
+  Expect("Einsum", {g_.Random({2, 1, 4, 5}), g_.Weights({3, 6, 5})},
+         {{"equation", "...ik,...jk->...ij"}});
+  Expect("Einsum", {g_.Random({0, 3}), g_.Random({2, 0})},
+         {{"equation", "ki,jk->ji"}});
+}
+
+TEST_P(OnnxOperatorsTest, ConvolutionWithAComputedFilter) {
+  for (const int64_t taps : {1, 3}) {
+    const int64_t channels = Channels();
+    Expect(
+        "Conv",
+        {g_.Random({2, channels, 9, 7}), g_.Random({19, channels, taps, taps}),
+         taps == 1 ? "" : g_.Random({19})},
+        {{"pads", Extents{1, 0, 2, 1}}});
+  }
+}
+
+TEST_P(OnnxOperatorsTest, RunningSumsAndPickedElements) {
+  for (int i = 0; i < 24; ++i) {
+    const Extents dims = Dims(3);
+    const int axis = Between(0, 2);
+    const DataType type = OneOf({kFloat32, kInt32, kInt64});
+    Expect("CumSum", {g_.Random(dims, type), Scalar(axis - i % 2 * 3, kInt64)},
+           {{"exclusive", Between(0, 1)}, {"reverse", Between(0, 1)}}, 1, 0);
+    Extents picks = dims;
+    for (int64_t& extent : picks) extent = OneOf<int64_t>({extent, extent, 1});
+    picks[axis] = Between(1, 9);
+    Expect("GatherElements",
+           {g_.Random(dims, type), Spread(picks, -dims[axis], dims[axis] - 1,
+                                          OneOf({kInt32, kInt64}))},
+           {{"axis", axis}}, 1, 0);
+  }
+}
+
+TEST_P(OnnxOperatorsTest, ElementOutOfRangeHasTheReferencesMessage) {
+  g_.Result("GatherElements",
+            {g_.Random({2, 3}), g_.Input({kInt64, {2, 2}, {0, 1, -4, 3}})},
+            {{"axis", 1}});
+  const auto model = test::ModelFromBytes(g_.Serialize()).value();
+  const absl::Status fault =
+      test::RunModel(model, g_.inputs(), {MakeCpuBackend(GetParam())}).status();
+  EXPECT_EQ(fault.code(), absl::StatusCode::kInvalidArgument);
+  EXPECT_EQ(fault, test::RunModel(model, g_.inputs()).status());
 }
 
 TEST_P(OnnxOperatorsTest, Attention) {
