@@ -95,7 +95,7 @@ class Arithmetic {
   Traits traits_;
 };
 
-// Of a layer with constant weights.
+// Of a layer whose weights are constant or float.
 absl::Status SupportsArithmetic(const NodeView& node);
 // That of a kTransposeConv is never direct. `byte_word` is for 8-bit products.
 std::unique_ptr<const Arithmetic> MakeArithmetic(const NodeView& node,

@@ -24,10 +24,8 @@ constexpr int64_t kPatchesInTile = PatchOrder::kMostPatches;
 // Bounds a tile's memory.
 constexpr int64_t kMaxChannels = 2048;
 
-// In bytes. The extra cache line keeps patches out of each other's cache sets.
-int64_t PatchStride(int64_t words) {
-  return RoundUp(kPoints * words * kWordBytes, kTensorAlignment) +
-         kTensorAlignment;
+int64_t PatchBytes(int64_t words) {
+  return PatchStride(kBytePatch, words) * kWordBytes;
 }
 
 class ByteWinogradLayer {
@@ -71,7 +69,7 @@ class ByteWinogradLayer {
     plan.rows.resize(
         EqualPart(patches, kPatchesInTile, splits_filter ? 1 : plan.threads));
     for (int64_t i = 0; i < std::ssize(plan.rows); ++i)
-      plan.rows[i] = i * PatchStride(pairs_);
+      plan.rows[i] = i * PatchBytes(pairs_);
     return plan;
   }
 
@@ -124,8 +122,8 @@ class ByteWinogradLayer {
   }
 
   TileBuffers BuffersFor(int64_t patches) const {
-    const int64_t products = patches * PatchStride(pairs_);
-    const int64_t filter = products + patches * PatchStride(kPanelOutputs);
+    const int64_t products = patches * PatchBytes(pairs_);
+    const int64_t filter = products + patches * PatchBytes(kPanelOutputs);
     const int64_t sums = filter + kBytePatch.inputs * PointBytes();
     std::byte* memory =
         TileMemory(sums + arithmetic_->SumBytes(kPoints * kPanelOutputs));
@@ -143,7 +141,7 @@ class ByteWinogradLayer {
       Multiply(panel, plan.rows, order, buffers);
       plan.grid.ForEach(first, patches, [&](int64_t i, Corner corner) {
         const auto* products = reinterpret_cast<const int32_t*>(
-            buffers.products + order.Place(i) * PatchStride(kPanelOutputs));
+            buffers.products + order.Place(i) * PatchBytes(kPanelOutputs));
         StorePatch(*arithmetic_, context,
                    plan.grid.OutputsOf(corner, channel, kPanelOutputs,
                                        weights_.outputs),
@@ -180,7 +178,6 @@ class ByteWinogradLayer {
 
   void Multiply(int64_t panel, std::span<const int64_t> rows,
                 const PatchOrder& order, const TileBuffers& buffers) const {
-    constexpr int64_t kOneRun[] = {0};
     const BytePanel filter = {
         .width = kPanelOutputs,
         .pairs = pairs_,
@@ -197,7 +194,7 @@ class ByteWinogradLayer {
             kPanelOutputs,
             PanelWidth(target_, weights_.outputs - panel * kPanelOutputs)),
         .weights_stride = kPanelOutputs,
-        .store = {.stride = PatchStride(kPanelOutputs) / kWordBytes}};
+        .store = {.stride = PatchStride(kBytePatch, kPanelOutputs)}};
     for (int point = 0; point < kPoints; ++point) {
       const int column = point % kBytePatch.inputs;
       if (column == 0) {
@@ -209,8 +206,7 @@ class ByteWinogradLayer {
       task.input = buffers.inputs + point * pairs_ * kWordBytes;
       task.weights = buffers.filter + column * PointBytes();
       task.upcoming = InHalves(next.subspan(point * share, share));
-      task.store.output = buffers.products +
-                          first * PatchStride(kPanelOutputs) +
+      task.store.output = buffers.products + first * PatchBytes(kPanelOutputs) +
                           point * kPanelOutputs * kWordBytes;
       Gemm(target_, Word::kPair, task);
     }

@@ -36,6 +36,16 @@ struct PatchAxis {
   int64_t size;
 };
 
+// The products of one point are a single run.
+inline constexpr int64_t kOneRun[] = {0};
+
+// In words, between the points of two patches that have `words` for each. The
+// extra cache line keeps patches out of each other's cache sets.
+constexpr int64_t PatchStride(PatchShape shape, int64_t words) {
+  constexpr int64_t kLineWords = kTensorAlignment / kWordBytes;
+  return RoundUp(shape.points() * words, kLineWords) + kLineWords;
+}
+
 // The first output of a patch.
 struct Corner {
   int64_t image;

@@ -18,8 +18,6 @@ namespace {
 
 constexpr int64_t kLine = kTensorAlignment / sizeof(float);
 
-constexpr int64_t kOneRun[] = {0};
-
 // The outputs whose products are computed and transformed together.
 constexpr int64_t kSliceOutputs = 64;
 
@@ -100,11 +98,6 @@ PackedFilter TransformSlice(Target target, PatchShape shape,
       .groups = shape.points(),
       .output_stride = channels};
   return {target, transformed, {.word = Word::kFloat}, /*joins_taps=*/false};
-}
-
-// In floats. The extra cache line keeps patches out of each other's cache sets.
-int64_t PatchStride(PatchShape shape, int64_t channels) {
-  return RoundUp(shape.points() * channels, kLine) + kLine;
 }
 
 class WinogradLayer {

@@ -75,7 +75,7 @@ HWY_INLINE std::array<IntVector, kOutputs> ToOutputs(
   return FromPoints<kOutputs>(points);
 }
 
-template <int kRow = 0>
+template <int kRow>
 void TransformFilter(const BytePanel& shared_panel, int row, int16_t* points) {
   if constexpr (kRow + 1 < kInputs) {
     if (row > kRow) return TransformFilter<kRow + 1>(shared_panel, row, points);
@@ -102,10 +102,6 @@ void TransformFilter(const BytePanel& shared_panel, int row, int16_t* points) {
         hn::StoreU(line[x], d, to + x * point_stride);
     }
   }
-}
-
-void TransformRow(const BytePanel& panel, int row, int16_t* points) {
-  TransformFilter(panel, row, points);
 }
 
 // Has `store(y, sums)` take each of `rows` for one vector of channels.
@@ -202,7 +198,7 @@ void TransformBytePatch(Target target, const uint8_t* const* inputs,
 
 void TransformFilterRow(Target target, const BytePanel& panel, int row,
                         int16_t* points) {
-  ASSAY_FOR_TARGET(target, TransformRow)(panel, row, points);
+  ASSAY_FOR_TARGET(target, TransformFilter<0>)(panel, row, points);
 }
 
 void TransformProductPatch(Target target, const int32_t* products,

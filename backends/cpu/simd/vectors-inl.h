@@ -79,8 +79,9 @@ struct Whole {
 };
 
 // Loads and stores the first `count` lanes, and touches no other memory.
-// Highway's masked operations promise that only with AVX-512, and for AVX2's
-// loads of whole words. A copy in pieces would stall the load that follows it.
+// Highway's masked operations promise that only with AVX-512. On AVX2, its load
+// of whole words is a vmaskmov, which the tests hold to it between guard pages.
+// A copy in pieces would stall the load that follows it.
 struct Part {
   int64_t count;
 
