@@ -102,9 +102,7 @@ absl::StatusOr<RunResult> Executor::Attempt(const CheckedRequest& request,
   state_.Begin(cancellation);
   Frame& frame = FrameOf(request.entry->subgraph);
   RETURN_IF_ERROR(frame.Enter());
-  for (size_t i = 0; i < request.inputs.size(); ++i)
-    RETURN_IF_ERROR(
-        SetInput(frame, request.entry->inputs[i], *request.inputs[i]));
+  RETURN_IF_ERROR(SetInputs(frame, request));
   if (absl::Status status = frame.Run(); !status.ok()) {
     // Work that is still queued must not run into the next request.
     if (state_.queue() != nullptr) state_.queue()->Finish().IgnoreError();
@@ -122,10 +120,28 @@ absl::StatusOr<RunResult> Executor::Attempt(const CheckedRequest& request,
   return RunResult{outputs_, placement_};
 }
 
-absl::Status Executor::SetInput(Frame& frame, const Port& port,
-                                const TensorData& input) {
-  if (input.dtype != DataType::kString)
-    return frame.SetInput(port.tensor, input.dims, input.bytes.data());
+absl::Status Executor::SetInputs(Frame& frame, const CheckedRequest& request) {
+  const std::vector<Port>& ports = request.entry->inputs;
+  in_place_.clear();
+  for (size_t i = 0; i < ports.size(); ++i) {
+    if (frame.ReadsInPlace(ports[i].tensor))
+      in_place_.push_back(request.inputs[i]->bytes);
+  }
+  RETURN_IF_ERROR(aligned_inputs_.Align(in_place_));
+  auto aligned = in_place_.begin();
+  for (size_t i = 0; i < ports.size(); ++i) {
+    const TensorId id = ports[i].tensor;
+    const TensorData& input = *request.inputs[i];
+    const ByteSpan bytes = frame.ReadsInPlace(id) ? *aligned++ : input.bytes;
+    RETURN_IF_ERROR(input.dtype == DataType::kString
+                        ? SetStrings(frame, ports[i], input)
+                        : frame.SetInput(id, input.dims, bytes.data()));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Executor::SetStrings(Frame& frame, const Port& port,
+                                  const TensorData& input) {
   const auto strings = DecodeStrings(input.bytes, Product(input.dims));
   if (!strings.ok())
     return Fault(Rule::kRequestLength, "in input %s, %s", Quote(port.name),
@@ -160,6 +176,7 @@ absl::Status Executor::GetOutput(const Frame& frame, const Port& port,
 
 void Executor::ReleaseMemory() {
   sharing_.ReleaseMemory();
+  aligned_inputs_.ReleaseMemory();
   state_.Forget();
   for (std::unique_ptr<Frame>& frame : frames_) frame.reset();
   stage_room_ = WholeRoom(*program_);

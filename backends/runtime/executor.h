@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "backends/runtime/aligned_inputs.h"
 #include "backends/runtime/frame.h"
 #include "backends/runtime/program.h"
 #include "backends/runtime/request_state.h"
@@ -51,8 +52,9 @@ class Executor {
   absl::Status Check(const Request& request);
   absl::StatusOr<RunResult> Attempt(const CheckedRequest& request,
                                     const Cancellation& cancellation);
-  absl::Status SetInput(Frame& frame, const Port& port,
-                        const TensorData& input);
+  absl::Status SetInputs(Frame& frame, const CheckedRequest& request);
+  absl::Status SetStrings(Frame& frame, const Port& port,
+                          const TensorData& input);
   absl::Status GetOutput(const Frame& frame, const Port& port,
                          TensorData& output);
   void ReleaseMemory();
@@ -60,6 +62,7 @@ class Executor {
   std::shared_ptr<const Program> program_;
   RequestState state_;
   RowSharing sharing_;
+  AlignedInputs aligned_inputs_;
   // For each subgraph; null until it first runs.
   std::vector<std::unique_ptr<Frame>> frames_;
   StageRoom stage_room_;
@@ -67,6 +70,7 @@ class Executor {
   Request request_;
   std::optional<CheckedRequest> checked_;
   // Kept for their memory.
+  std::vector<ByteSpan> in_place_;
   TensorView result_;
   std::vector<TensorData> outputs_;
   Profile* profile_ = nullptr;

@@ -112,6 +112,15 @@ absl::Status Frame::Own(TensorId id, const Extents& dims) {
   return absl::OkStatus();
 }
 
+bool Frame::ReadsInPlace(TensorId id) const {
+  const Tensor& tensor = subgraph_.tensors[id];
+  // A result must not point into the caller's memory.
+  const int32_t last_use = schedule_.liveness.last_uses[id];
+  return last_use >= 0 && last_use < std::ssize(subgraph_.nodes) &&
+         !tensor.is_variable() && tensor.dtype != DataType::kBool &&
+         tensor.dtype != DataType::kString;
+}
+
 absl::Status Frame::SetInput(TensorId id, const Extents& dims,
                              const std::byte* data) {
   if (schedule_.liveness.last_uses[id] < 0) return absl::OkStatus();
@@ -120,10 +129,7 @@ absl::Status Frame::SetInput(TensorId id, const Extents& dims,
     return DataError("%s is a variable of shape %s, but is given %s",
                      TensorLabel(subgraph_, id), tensor.shape, Shape::Of(dims));
   }
-  if (schedule_.liveness.last_uses[id] < std::ssize(subgraph_.nodes) &&
-      !tensor.is_variable() && tensor.dtype != DataType::kBool &&
-      tensor.dtype != DataType::kString && data != nullptr &&
-      reinterpret_cast<uintptr_t>(data) % kTensorAlignment == 0) {
+  if (ReadsInPlace(id) && IsAligned(data)) {
     tensors_.dims[id] = dims;
     tensors_.data[id] = const_cast<std::byte*>(data);
     return absl::OkStatus();

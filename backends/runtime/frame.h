@@ -25,8 +25,9 @@ class Frame {
   // Resets variables and counts, if the executor has begun a new request since
   // the last call.
   absl::Status Enter();
-  // `data` must last through Run(). It is copied if a result would point into
-  // it.
+  // Whether SetInput() leaves aligned data where it lies.
+  bool ReadsInPlace(TensorId id) const;
+  // `data` must last through Run().
   absl::Status SetInput(TensorId id, const Extents& dims,
                         const std::byte* data);
   absl::Status Run();

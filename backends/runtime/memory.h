@@ -8,9 +8,16 @@
 #include <memory>
 
 #include "absl/status/status.h"
+#include "backends/tensor_view.h"
 #include "validator/ir/limits.h"
 
 namespace assay {
+
+// Whether kernels can read a tensor there, which they cannot at null.
+inline bool IsAligned(const std::byte* data) {
+  return data != nullptr &&
+         reinterpret_cast<uintptr_t>(data) % kTensorAlignment == 0;
+}
 
 // Counts bytes against Limits::max_memory_bytes. Thread-safe.
 class MemoryBudget {

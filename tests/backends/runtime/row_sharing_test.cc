@@ -122,7 +122,7 @@ TEST_F(RowSharingTest, LearnsThatAModelHasTooLittleWork) {
 }
 
 TEST_F(RowSharingTest, SharesHaveOneMemoryLimit) {
-  Load(kConvolution, 2, {.max_memory_bytes = 110'000});
+  Load(kConvolution, 2, {.max_memory_bytes = 50'000});
   const auto refused = test::RunOn(
       *session_, {test::RandomArray(DataType::kFloat32, {30, 10, 10, 16}, 1)});
   EXPECT_EQ(refused.status().code(), absl::StatusCode::kResourceExhausted);

@@ -3,13 +3,18 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <array>
 #include <atomic>
 #include <memory>
+#include <numeric>
+#include <span>
 #include <string>
 
 #include "backends/reference/reference_backend.h"
 #include "backends/runtime/program.h"
+#include "base/bytes.h"
 #include "tests/support/run_model.h"
+#include "validator/ir/elements.h"
 
 namespace assay {
 namespace {
@@ -158,6 +163,57 @@ TEST(SessionTest, EarlierRequestsDoNotCountAgainstTheMemoryLimit) {
   EXPECT_TRUE(test::RunOn(session, {small, large}).ok());
   EXPECT_TRUE(
       absl::IsResourceExhausted(test::RunOn(session, {large, large}).status()));
+}
+
+TEST(SessionTest, MemoryLimitIsTheSameWhereverAnInputLies) {
+  constexpr size_t kBytes = 4096;
+  const std::string values =
+      test::Encode(test::RandomArray(DataType::kFloat32, {kBytes / 4}, 1));
+  alignas(kTensorAlignment) std::array<char, kBytes + kTensorAlignment> room;
+  for (const size_t offset : {0, 1, 16}) {
+    SCOPED_TRACE(offset);
+    values.copy(&room[offset], kBytes);
+    const Request request = {
+        .inputs = {{.dtype = DataType::kFloat32,
+                    .dims = {kBytes / 4},
+                    .bytes = AsBytes({&room[offset], kBytes})}}};
+    constexpr char kNegate[] =
+        "input x float32[-1]\ny float32 = NEG(x)\noutput y";
+    Session roomy = Open(kNegate, {}, {.max_memory_bytes = kBytes * 3 / 2});
+    EXPECT_EQ(roomy.Run(request).status(), absl::OkStatus());
+    Session tight = Open(kNegate, {}, {.max_memory_bytes = kBytes / 2});
+    EXPECT_TRUE(absl::IsResourceExhausted(tight.Run(request).status()));
+  }
+}
+
+TEST(SessionTest, ReadsEachInputWhereverItLies) {
+  Session session = Open(R"(
+      input a int32[1]
+      input unused int32[1]
+      input b int32[1]
+      input c int32[1]
+      d int32 = SUB(a, b)
+      e int32 = MUL(d, c)
+      output e, b)");
+  // Every 16th is aligned, and each holds its own index.
+  alignas(kTensorAlignment) std::array<int32_t, 64> numbers;
+  std::iota(numbers.begin(), numbers.end(), 0);
+  for (int shifts = 0; shifts < 16; ++shifts) {
+    Request request;
+    std::array<int32_t, 4> at;
+    for (int i = 0; i < 4; ++i) {
+      at[i] = 16 * i + (shifts >> i & 1);
+      request.inputs.push_back(
+          {.dtype = DataType::kInt32,
+           .dims = {1},
+           .bytes = std::as_bytes(std::span(&numbers[at[i]], 1))});
+    }
+    const RunResult result = session.Run(request).value();
+    EXPECT_EQ(LoadNumber(DataType::kInt32, result.outputs[0].bytes.data(), 0),
+              (at[0] - at[2]) * at[3]);
+    EXPECT_EQ(LoadNumber(DataType::kInt32, result.outputs[1].bytes.data(), 0),
+              at[2]);
+  }
 }
 
 TEST(SessionTest, PacksOnlySoManyCopiesOfSharedWeights) {
