@@ -43,6 +43,7 @@ class Editor {
   int rank(TensorId id) const { return tensor(id).shape.rank(); }
   DataType type(TensorId id) const { return tensor(id).dtype; }
   NodeView View(const Node& node) const { return {graph_, subgraph_, node}; }
+  bool IsUsed(TensorId id) const { return states_[id].uses > 0; }
   // Only one operand reads it, and it is no output of the subgraph.
   bool HasOneUse(TensorId id) const { return states_[id].uses == 1; }
   // The node that yields `id` and nothing else, or null.

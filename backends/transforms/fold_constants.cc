@@ -60,10 +60,26 @@ bool ConcealConstants(Editor& editor, Node node) {
   return true;
 }
 
+// Statistics and indices that nothing reads would keep a node from folding, and
+// from the tuned kernels.
+bool DropUnusedOutputs(Editor& editor, const Node& node) {
+  if ((node.kind != OpKind::kBatchNorm && node.kind != OpKind::kLayerNorm &&
+       node.kind != OpKind::kPool) ||
+      node.outputs.size() == 1 ||
+      std::any_of(
+          node.outputs.begin() + 1, node.outputs.end(),
+          [&](TensorId id) { return id != kNoTensor && editor.IsUsed(id); }))
+    return false;
+  Node plain = node;
+  plain.outputs.resize(1);
+  return editor.Replace(std::move(plain));
+}
+
 }  // namespace
 
 bool FoldConstants(Editor& editor, const Node& node) {
   if (!node.subgraphs.empty() || node.outputs.empty()) return false;
+  if (DropUnusedOutputs(editor, node)) return true;
   switch (editor.Check(node)) {
     case Editor::Verdict::kFails:
       return ConcealConstants(editor, node);

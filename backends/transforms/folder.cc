@@ -66,6 +66,7 @@ bool IsFoldable(OpKind kind) {
                                kFullyConnected,
                                kSoftmax,
                                kL2Norm,
+                               kBatchNorm,
                                kCosineWindow};
   return OnlyMovesElements(kind) || std::ranges::count(kKinds, kind) > 0;
 }
@@ -140,7 +141,11 @@ bool NeverFailsOnData(const NodeView& node) {
     case kUnary:
     case kBinary:
     case kSum:
+    case kBatchNorm:
       return kFloatTypes.contains(node.input(0).dtype);
+    case kReduce:
+      return kFloatTypes.contains(node.input(0).dtype) &&
+             (!node.has_input(1) || HasData(node.input(1)));
     case kQuantizeLinear:
     case kDequantizeLinear: {
       const Tensor& scales = node.input(LinearQuantizationAttributes::kScale);
@@ -233,8 +238,11 @@ bool Folder::Defer(int32_t subgraph, OpContext& checked) {
       depth = std::max(depth, found->second + 1);
   }
   const Shape& shape = checked.outputs()[0].shape;
+  // The room also bounds the time, which a reduction's input decides.
+  const int64_t count = std::max(
+      CountOf(shape), node.kind == kReduce ? CountOf(checked.shape(0)) : 0);
   const int64_t bytes =
-      IsView(node.kind) ? 0 : ByteSize(checked.output().dtype, CountOf(shape));
+      IsView(node.kind) ? 0 : ByteSize(checked.output().dtype, count);
   if (depth > kMostDeferredDepth || bytes > bytes_left_) return false;
   bytes_left_ -= bytes;
   depths_[{subgraph, node.outputs[0]}] = depth;

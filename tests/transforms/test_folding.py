@@ -28,6 +28,30 @@ def test_weights_are_computed_once(size):
     assert steps(net, net.MatMul(net.input(2, size), weights), weights) == ["MatMul"]
 
 
+@pytest.mark.parametrize("outputs", [2, 200])
+@pytest.mark.parametrize("by_batch_norm", [False, True])
+def test_standardized_weights_are_computed_once(outputs, by_batch_norm):
+    net = Net()
+    weights = net.values(1, outputs, 144)
+    if by_batch_norm:
+        given = [np.abs(net.values(outputs)) for _ in range(4)]
+        weights, _, _ = net.BatchNormalization(weights, *given, training_mode=1, outputs=3)
+    else:
+        centred = net.Sub(weights, net.ReduceMean(weights, [2]))
+        weights = net.Div(centred, net.ReduceL2(centred, [2]))
+    y = net.Conv(net.input(1, 16, 1, 1), net.Reshape(weights, [outputs, 16, 3, 3]), pads=[1] * 4)
+    assert steps(net, y) == ["Conv"]
+
+
+@pytest.mark.parametrize(("read", "backend"), [(1, "cpu"), (2, "reference")])
+def test_statistics_are_computed_only_if_they_are_read(read, backend):
+    net = Net()
+    results = net.LayerNormalization(net.input(3, 8), net.values(8), outputs=2)
+    assert steps(net, *results[:read]) == ["LayerNormalization"]
+    (step,) = assay_cli.profile(net.model(*results[:read]), net.arrays)
+    assert step["backend"] == backend
+
+
 def test_arithmetic_on_known_extents_is_gone():
     net = Net()
     x = net.input(2, 5, 6, declared=["batch", "length", 6])
