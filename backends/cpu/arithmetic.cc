@@ -123,14 +123,6 @@ class QuantizedArithmetic final : public Arithmetic {
   Requantization requantization_;
 };
 
-// Of a tensor of this type whose zero point is at `stored`, or null for 0.
-ByteEncoding EncodingAt(DataType type, const std::byte* stored) {
-  const uint8_t flip = type == DataType::kInt8 ? 0x80 : 0;
-  return {.flip = flip,
-          .zero_point = static_cast<uint8_t>(
-              (stored != nullptr ? std::to_integer<int>(*stored) : 0) ^ flip)};
-}
-
 // From 8 bits to int32 sums. The input's zero point may change with each run.
 class PlainArithmetic final : public Arithmetic {
  public:
@@ -186,28 +178,19 @@ std::unique_ptr<const Arithmetic> FromQuantization(const NodeView& node,
                          : MakeRequantization(how.scales, range));
 }
 
+const std::byte* ConstantAt(const NodeView& node, int operand) {
+  return node.has_input(operand) ? node.input(operand).data.data() : nullptr;
+}
+
 std::unique_ptr<const Arithmetic> FromOperands(const NodeView& node,
                                                const Weights& weights,
                                                Target target, Word word) {
   if (!node.has_input(kOutputScale))
     return std::make_unique<PlainArithmetic>(weights, target, word);
-  const auto data = [&](int operand) {
-    return node.has_input(operand) ? node.input(operand).data.data() : nullptr;
-  };
-  const auto scale = [&](int operand, int64_t channel) {
-    return LoadUnaligned<float>(
-        data(operand),
-        node.input(operand).shape.ElementCount().is(1) ? 0 : channel);
-  };
-  std::vector<float> scales(weights.outputs);
-  for (int64_t i = 0; i < weights.outputs; ++i)
-    scales[i] =
-        scale(kInputScale, i) * scale(kWeightScale, i) / scale(kOutputScale, i);
   return std::make_unique<QuantizedArithmetic>(
       node, target, word,
-      EncodingAt(node.input(kInput).dtype, data(kInputZeroPoint)),
-      MakeRequantization(
-          scales, {EncodingAt(node.output().dtype, data(kOutputZeroPoint))}));
+      EncodingAt(node.input(kInput).dtype, ConstantAt(node, kInputZeroPoint)),
+      RequantizationByOperands(node, weights.outputs));
 }
 
 absl::Status SupportsParameterOperands(const NodeView& node) {
@@ -277,6 +260,22 @@ SumStore Arithmetic::StoreFor(const KernelContext& context,
   if (traits_.is_direct)
     return {context.output().data + block.first * kWordBytes, block.stride};
   return {sums + plane * block.size() * kWordBytes, block.width};
+}
+
+Requantization RequantizationByOperands(const NodeView& node,
+                                        int64_t channels) {
+  const auto scale = [&](int operand, int64_t channel) {
+    return LoadUnaligned<float>(
+        ConstantAt(node, operand),
+        node.input(operand).shape.ElementCount().is(1) ? 0 : channel);
+  };
+  std::vector<float> scales(channels);
+  for (int64_t i = 0; i < channels; ++i)
+    scales[i] =
+        scale(kInputScale, i) * scale(kWeightScale, i) / scale(kOutputScale, i);
+  return MakeRequantization(
+      scales,
+      {EncodingAt(node.output().dtype, ConstantAt(node, kOutputZeroPoint))});
 }
 
 absl::Status SupportsArithmetic(const NodeView& node) {

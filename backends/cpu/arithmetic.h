@@ -95,6 +95,9 @@ class Arithmetic {
   Traits traits_;
 };
 
+// Of a kIntegerConv or kIntegerMatMul with constant float32 scales.
+Requantization RequantizationByOperands(const NodeView& node, int64_t channels);
+
 // Of a layer whose weights are constant or float.
 absl::Status SupportsArithmetic(const NodeView& node);
 // That of a kTransposeConv is never direct. `byte_word` is for 8-bit products.

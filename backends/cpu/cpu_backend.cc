@@ -25,11 +25,16 @@ constexpr const KernelEntry* kEntries[] = {
     &kIntegerConvolutionKernel,
     &kIntegerMatMulKernel,
     &kMatMulKernel,
+    &kComputedIntegerMatMulKernel,
     &kTransposeConvolutionKernel,
+    &kIndexedPoolKernel,
     &kPoolKernel,
     &kEinsumKernel,
     &kCumSumKernel,
-    &kGatherElementsKernel,
+    &kClassSuppressionKernel,
+    &kRoiAlignKernel,
+    &kTopKKernel,
+    &kNonZeroKernel,
 };
 
 const std::vector<const KernelEntry*>& AllEntries() {
@@ -39,8 +44,8 @@ const std::vector<const KernelEntry*>& AllEntries() {
          {UnaryKernels(), BinaryKernels(), ElementKernels(),
           QuantizationKernels(), ReductionKernels(), SoftmaxKernels(),
           StandardizationKernels(), MovementKernels(), IndexingKernels(),
-          FourierKernels(), ResizeKernels(), AttentionKernels(),
-          RecurrentKernels(), GatedRecurrentKernels()}) {
+          ElementIndexingKernels(), FourierKernels(), ResizeKernels(),
+          AttentionKernels(), RecurrentKernels(), GatedRecurrentKernels()}) {
       for (const KernelEntry& entry : family) all.push_back(&entry);
     }
     return all;

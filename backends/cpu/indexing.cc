@@ -126,12 +126,7 @@ class IndexingLayer {
                             negative_indices_, positions)) {
       return absl::OkStatus();
     }
-    // The reference words the fault.
-    for (int64_t pick = 0;; ++pick) {
-      RETURN_IF_ERROR(
-          reference::Position(indices, pick, plan.indexed, negative_indices_)
-              .status());
-    }
+    return reference::FirstIndexError(indices, plan.indexed, negative_indices_);
   }
 
   Target target_;

@@ -35,7 +35,10 @@ std::unique_ptr<Kernel> CompileForChannels(const NodeView& node,
   }
   if (SuitsBytePatches(node, weights, target))
     return MakeByteWinogradLayer(node, weights, target);
-  const std::optional<PatchShape> shape = BestPatchShape(node, weights);
+  const std::optional<double> share = ClippedShare(node, weights);
+  const std::optional<PatchShape> shape =
+      BestPatchShape(node, weights, share.value_or(1));
+  if (share && !shape) return MakeClippedLayer(node, weights, target);
   return OverResidual(node,
                       shape ? MakeWinogradLayer(node, weights, *shape, target)
                             : MakeGemmLayer(node, weights, target));

@@ -22,9 +22,17 @@ std::unique_ptr<Kernel> MakeDepthwiseLayer(const NodeView& node,
                                            const Weights& weights,
                                            Target target);
 
-// The patches that make a convolution fastest, unless it is best without.
+// For a dilated convolution that reads much padding: the share of its products
+// that a clipped layer would take. Unset for any other.
+std::optional<double> ClippedShare(const NodeView& node,
+                                   const Weights& weights);
+std::unique_ptr<Kernel> MakeClippedLayer(const NodeView& node,
+                                         const Weights& weights, Target target);
+
+// The patches that make a convolution fastest, unless it is best without, where
+// it takes this `share` of its products.
 std::optional<PatchShape> BestPatchShape(const NodeView& node,
-                                         const Weights& weights);
+                                         const Weights& weights, double share);
 std::unique_ptr<Kernel> MakeWinogradLayer(const NodeView& node,
                                           const Weights& weights,
                                           PatchShape shape, Target target);

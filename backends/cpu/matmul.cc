@@ -2,18 +2,23 @@
 
 #include <algorithm>
 #include <memory>
+#include <optional>
 #include <utility>
 
+#include "backends/cpu/arithmetic.h"
 #include "backends/cpu/bytes.h"
 #include "backends/cpu/families.h"
 #include "backends/cpu/stack_product.h"
 #include "backends/cpu/tuned_kernel.h"
 #include "backends/reference/layer_parameters.h"
 #include "base/saturating.h"
+#include "validator/ir/attributes/linear_quantization.h"
 #include "validator/ir/attributes/matrix.h"
 
 namespace assay::cpu {
 namespace {
+
+using enum IntegerLayerOperands::Operand;
 
 class FloatMatMul {
  public:
@@ -39,10 +44,25 @@ class FloatMatMul {
   Target target_;
 };
 
-Requantization RequantizationOf(const NodeView& node) {
+// Unset if the output is the sums.
+std::optional<Requantization> RequantizationOf(const NodeView& node) {
+  if (HasParameterOperands(node)) {
+    if (!node.has_input(kOutputScale)) return std::nullopt;
+    return RequantizationByOperands(node, /*channels=*/1);
+  }
   return MakeRequantization(
       reference::RequantizationOf(node, /*channels=*/1).multipliers,
       RangeOf(node.output(), Activation::kNone));
+}
+
+ByteEncoding EncodingOfInput(const Operands& operands, int input) {
+  if (!HasParameterOperands(operands.node()))
+    return EncodingOf(operands.node().input(input));
+  const int zero_point = input == kInput ? kInputZeroPoint : kWeightZeroPoint;
+  return EncodingAt(operands.input(input).dtype,
+                    operands.has_input(zero_point)
+                        ? operands.input(zero_point).data
+                        : nullptr);
 }
 
 // An operand as pairs of int16 along the depth, which is its last axis or the
@@ -65,7 +85,7 @@ class PairedOperand {
 
   void Fill(Target target, const Operands& operands, std::byte* to) const {
     const TensorView& from = operands.input(input_);
-    const ByteEncoding encoding = EncodingOf(operands.node().input(input_));
+    const ByteEncoding encoding = EncodingOfInput(operands, input_);
     const int64_t width = dims_.back();
     const int64_t rows = Product(dims_) / width;
     if (ends_in_depth_) {
@@ -130,24 +150,27 @@ class ByteMatMul {
   absl::Status Run(const Plan& plan, KernelContext& context) const {
     const TensorView& output = context.output();
     if (context.input(0).count() == 0) {
-      std::fill_n(output.data, output.count(),
-                  static_cast<std::byte>(output.zero_point()));
+      const ByteEncoding encoding =
+          requantization_ ? requantization_->range.encoding : ByteEncoding();
+      std::fill_n(output.data, output.byte_size(),
+                  static_cast<std::byte>(encoding.zero_point ^ encoding.flip));
       return absl::OkStatus();
     }
     std::byte* a = context.scratch().data;
     std::byte* b = a + plan.a.bytes();
     plan.a.Fill(target_, context, a);
     plan.b.Fill(target_, context, b);
-    return plan.product.Run(context, a, b,
-                            {.output = output.data,
-                             .stride = plan.product.columns(),
-                             .requantization = &requantization_});
+    return plan.product.Run(
+        context, a, b,
+        {.output = output.data,
+         .stride = plan.product.columns(),
+         .requantization = requantization_ ? &*requantization_ : nullptr});
   }
 
  private:
   Target target_;
   MatMulAttributes attrs_;
-  Requantization requantization_;
+  std::optional<Requantization> requantization_;
 };
 
 absl::Status SupportsMatMul(const NodeView& node) {
@@ -157,8 +180,31 @@ absl::Status SupportsMatMul(const NodeView& node) {
   if (!IsPlainBytes(node.input(0)) || !IsPlainBytes(node.input(1)) ||
       !IsPlainBytes(node.output()) || node.attrs<MatMulAttributes>().any_rank)
     return Decline("it takes only float32, and 8 bits with scales");
-  if (RequantizationOf(node).method == Rescaling::kGeneral)
+  if (RequantizationOf(node)->method == Rescaling::kGeneral)
     return Decline("it takes only scales that shrink the sums");
+  return absl::OkStatus();
+}
+
+absl::Status SupportsIntegerMatMul(const NodeView& node) {
+  for (const int matrix : {kInput, kWeights}) {
+    if (!kEightBitTypes.contains(node.input(matrix).dtype) ||
+        node.input(matrix).shape.rank() < 2)
+      return Decline("it takes only matrices of 8-bit integers");
+  }
+  const bool has_scales = node.has_input(kOutputScale);
+  if (node.has_input(kBias) ||
+      (has_scales && !kEightBitTypes.contains(node.output().dtype)))
+    return Decline("it gives only sums or bytes, without a bias");
+  for (int operand = kInputZeroPoint; operand <= kOutputZeroPoint; ++operand) {
+    if (!node.has_input(operand)) continue;
+    const Tensor& parameter = node.input(operand);
+    if (!parameter.shape.ElementCount().is(1) ||
+        BitWidth(parameter.dtype) == 16)
+      return Decline(
+          "it takes one float32 scale and one zero point for each matrix");
+    if (operand >= kInputScale && !parameter.is_constant())
+      return Decline("its scales are not constant");
+  }
   return absl::OkStatus();
 }
 
@@ -172,5 +218,7 @@ std::unique_ptr<Kernel> CompileMatMul(const NodeView& node, Target target) {
 
 const KernelEntry kMatMulKernel = {OpKind::kMatMul, SupportsMatMul,
                                    CompileMatMul};
+const KernelEntry kComputedIntegerMatMulKernel = {
+    OpKind::kIntegerMatMul, SupportsIntegerMatMul, Compile<ByteMatMul>};
 
 }  // namespace assay::cpu

@@ -164,9 +164,10 @@ Upcoming PackedFilter::UpcomingFor(const Panel& panel,
   }
   if (&panel == &panels_.back()) return {};
   const Panel& next = (&panel)[1];
+  const int64_t run_bytes = run_words_ * next.width * kWordBytes;
   return InHalves(
-      {data_.as() + next.weights_offset,
-       static_cast<size_t>(runs_ * run_words_ * next.width * kWordBytes)});
+      {data_.as() + next.weights_offset + input.first_run * run_bytes,
+       input.runs.size() * run_bytes});
 }
 
 void PackedFilter::Multiply(std::span<const Panel> panels, const Input& input,
@@ -183,8 +184,10 @@ void PackedFilter::Multiply(std::span<const Panel> panels, const Input& input,
         .runs = input.runs,
         .run_words = run_words_,
         .columns = panel.columns,
-        .biases = data,
-        .weights = data + (has_dense_columns_ ? 1 : panel.width) * kWordBytes,
+        .biases = input.adds_biases ? data : nullptr,
+        .weights = data + (1 + input.first_run * run_words_) *
+                              (has_dense_columns_ ? 1 : panel.width) *
+                              kWordBytes,
         .weights_stride =
             has_dense_columns_ ? 1 + runs_ * run_words_ : panel.width,
         .spills = {spills_of(0), spills_of(1)},

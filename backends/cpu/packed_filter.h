@@ -65,6 +65,10 @@ class PackedFilter {
     std::span<const int64_t> runs;
     // If it is empty, each panel fetches the next instead.
     Upcoming upcoming;
+    // For floats, `runs` may be only some of the filter's: those from this one
+    // on.
+    int64_t first_run = 0;
+    bool adds_biases = true;
   };
   // `store` starts at the first column of `panels`, which are part of panels().
   void Multiply(std::span<const Panel> panels, const Input& input,

@@ -33,14 +33,12 @@ PatchOrder::Places PatchOrder::Needing(int point) const {
 }
 
 double PatchesInItem(const NodeView& node, int size) {
-  // An image of open size is taken to be large.
-  constexpr int64_t kLarge = 64;
   const std::vector<WindowAxis> axes = SlidingWindowOf(node).axes;
   const Shape& output = node.output().shape;
   const auto extent = [&](Along axis) {
     return output.rank() >= 4
-               ? output[output.rank() - 4 + axis].value_or(kLarge)
-               : kLarge;
+               ? output[output.rank() - 4 + axis].value_or(kOpenExtent)
+               : kOpenExtent;
   };
   double patches = IsVolumetric(node) ? extent(kZ) : 1;
   for (const Along axis : {kY, kX}) {

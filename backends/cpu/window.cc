@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backends/cpu/memory.h"
+#include "backends/reference/channel_order.h"
 
 namespace assay::cpu {
 
@@ -40,16 +41,16 @@ Sizes WithThreeAxes(std::span<const int64_t> sizes) {
   return all;
 }
 
-Sizes SpatialSizes(const TensorView& image) {
-  return WithThreeAxes(std::span(image.dims).subspan(1, image.rank() - 2));
+Sizes SpatialSizes(const TensorView& image, Layout layout) {
+  return WithThreeAxes(reference::SpatialExtents(image.dims, layout));
 }
 
 Window WindowOf(const SlidingWindow& window, const Sizes& sizes,
                 const Operands& operands) {
   const TensorView& input = operands.input(0);
   const auto along = [&](Along axis) {
-    const int64_t from = SpatialSizes(input)[axis];
-    const int64_t to = SpatialSizes(operands.output())[axis];
+    const int64_t from = SpatialSizes(input, window.layout)[axis];
+    const int64_t to = SpatialSizes(operands.output(), window.layout)[axis];
     const int64_t taps = sizes[axis];
     // A step that is never taken is left out, so that offsets stay small.
     return Axis{.input = from,
@@ -59,7 +60,9 @@ Window WindowOf(const SlidingWindow& window, const Sizes& sizes,
                 .dilation = taps > 1 ? window.axes[axis].dilation : 1,
                 .pad = window.PadBefore(axis, from, taps, to)};
   };
-  return {input.dims[0], along(kZ), along(kY), along(kX), input.dims.back()};
+  return {input.dims[0], along(kZ), along(kY), along(kX),
+          window.layout == Layout::kChannelsLast ? input.dims.back()
+                                                 : input.dims[1]};
 }
 
 Window WindowOverRows(int64_t rows, int64_t depth) {

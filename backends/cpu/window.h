@@ -11,6 +11,9 @@
 
 namespace assay::cpu {
 
+// In a choice of method, an image of open size is taken to be this large.
+inline constexpr int64_t kOpenExtent = 64;
+
 // Tap t of output position p reads p * stride + t * dilation - pad.
 struct Axis {
   int64_t input = 1;
@@ -74,8 +77,10 @@ absl::Status SupportsWindow(const SlidingWindow& window);
 // The outer axes that a window lacks count as one position long.
 SlidingWindow WithThreeAxes(SlidingWindow window);
 Sizes WithThreeAxes(std::span<const int64_t> sizes);
-Sizes SpatialSizes(const TensorView& image);
-// Of a window with three axes, between the first input and the output.
+Sizes SpatialSizes(const TensorView& image,
+                   Layout layout = Layout::kChannelsLast);
+// Of a window with three axes, between the first input and the output, in
+// either layout.
 Window WindowOf(const SlidingWindow& window, const Sizes& sizes,
                 const Operands& operands);
 // The rows of a matrix as the pixels of an image that is one pixel high.

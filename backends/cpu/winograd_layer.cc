@@ -292,7 +292,7 @@ double CostInPatches(const NodeView& node, const Weights& weights,
 }  // namespace
 
 std::optional<PatchShape> BestPatchShape(const NodeView& node,
-                                         const Weights& weights) {
+                                         const Weights& weights, double share) {
   constexpr PatchShape kShapes[] = {{4, 2},       {4, 3},       {6, 2},
                                     {6, 3},       {6, 4},       {5, 2, 2},
                                     {4, 3, 1, 2}, {6, 3, 1, 2}, {6, 4, 1, 2}};
@@ -306,7 +306,7 @@ std::optional<PatchShape> BestPatchShape(const NodeView& node,
   }
   std::optional<PatchShape> best;
   double least = CostOfProducts(weights, weights.taps() * weights.channels,
-                                PatchesInItem(node, 1)) /
+                                share * PatchesInItem(node, 1)) /
                  kLeastGain;
   for (const PatchShape shape : kShapes) {
     const double cost = CostInPatches(node, weights, shape);

@@ -4,62 +4,14 @@
 #include <cmath>
 #include <queue>
 #include <span>
-#include <tuple>
 #include <utility>
 #include <vector>
 
 #include "backends/reference/families.h"
-#include "backends/reference/temporary_memory.h"
+#include "backends/reference/suppression.h"
 
 namespace assay::reference {
 namespace {
-
-struct Box {
-  float top;
-  float left;
-  float bottom;
-  float right;
-
-  float area() const { return (bottom - top) * (right - left); }
-};
-
-float IntersectionOverUnion(const Box& a, const Box& b) {
-  if (a.area() <= 0 || b.area() <= 0) return 0;
-  const float height = std::min(a.bottom, b.bottom) - std::max(a.top, b.top);
-  const float width = std::min(a.right, b.right) - std::max(a.left, b.left);
-  const float shared = std::max(height, 0.0F) * std::max(width, 0.0F);
-  return shared / (a.area() + b.area() - shared);
-}
-
-struct Candidate {
-  // Never NaN, which would break the ordering.
-  float score;
-  int32_t box;
-  int32_t label = 0;
-};
-
-// Ties go to the lower label, then to the lower box.
-bool Better(const Candidate& a, const Candidate& b) {
-  return std::tie(b.score, a.label, a.box) < std::tie(a.score, b.label, b.box);
-}
-
-// The best `most` candidates that overlap no better one too much.
-absl::StatusOr<std::vector<Candidate>> KeepBest(
-    KernelContext& context, std::span<const Box> boxes,
-    std::vector<Candidate> candidates, float iou_threshold, int64_t most) {
-  std::ranges::sort(candidates, Better);
-  std::vector<Candidate> kept;
-  for (const Candidate& candidate : candidates) {
-    if (std::ssize(kept) >= most) break;
-    RETURN_IF_ERROR(context.CheckRunning());
-    const auto hides = [&](const Candidate& better) {
-      return IntersectionOverUnion(boxes[better.box], boxes[candidate.box]) >
-             iou_threshold;
-    };
-    if (std::ranges::none_of(kept, hides)) kept.push_back(candidate);
-  }
-  return kept;
-}
 
 float RealAt(const TensorView& tensor, int64_t index) {
   if (tensor.dtype == DataType::kFloat32)
@@ -187,13 +139,6 @@ absl::Status RunDetection(KernelContext& context) {
   return DetectionPostProcess(context).Run();
 }
 
-// Any two opposite corners describe a box.
-Box BoxAt(const TensorView& boxes, int64_t index) {
-  const float* corners = boxes.as<const float>() + index * 4;
-  return {std::min(corners[0], corners[2]), std::min(corners[1], corners[3]),
-          std::max(corners[0], corners[2]), std::max(corners[1], corners[3])};
-}
-
 struct Waiting : Candidate {
   // How many of the selected boxes have lowered its score already.
   size_t compared = 0;
@@ -255,67 +200,8 @@ absl::Status RunSuppression(KernelContext& context) {
   return absl::OkStatus();
 }
 
-Box CenteredBoxAt(const TensorView& boxes, int64_t index) {
-  const float* box = boxes.as<const float>() + index * 4;
-  return {box[1] - box[3] / 2, box[0] - box[2] / 2, box[1] + box[3] / 2,
-          box[0] + box[2] / 2};
-}
-
-template <typename T>
-T SettingOr(const Operands& operands, int input, T otherwise) {
-  return operands.has_input(input) ? *operands.input(input).as<const T>()
-                                   : otherwise;
-}
-
-// Those of one class whose scores pass the threshold, if there is one.
-std::vector<Candidate> ClassCandidates(const Operands& operands,
-                                       std::span<const float> scores) {
-  const bool all = !operands.has_input(suppression::kScoreThreshold);
-  const float threshold =
-      SettingOr<float>(operands, suppression::kScoreThreshold, 0);
-  std::vector<Candidate> candidates;
-  for (int32_t box = 0; box < std::ssize(scores); ++box) {
-    if (all ? !std::isnan(scores[box]) : scores[box] > threshold)
-      candidates.push_back({scores[box], box});
-  }
-  return candidates;
-}
-
 absl::Status RunClassSuppression(KernelContext& context) {
-  const TensorView& scores = context.input(suppression::kScores);
-  const auto most = SettingOr<int64_t>(context, suppression::kMostResults, 0);
-  const auto overlap = SettingOr<float>(context, suppression::kIouThreshold, 0);
-  if (!(overlap >= 0 && overlap <= 1))
-    return DataError("the IoU threshold is %g but must be in [0, 1]", overlap);
-  if (scores.count() == 0) return context.AllocateOutput(0, {0, 3});
-  const auto box_at = context.attrs<ClassSuppressionAttributes>().centered
-                          ? CenteredBoxAt
-                          : BoxAt;
-  const int64_t classes = scores.dims[1];
-  const int64_t count = scores.dims[2];
-  const int64_t box_bytes = count * (sizeof(Box) + 2 * sizeof(Candidate));
-  RETURN_IF_ERROR(ChargeTemporary(context, box_bytes));
-
-  std::vector<Box> boxes(count);
-  std::vector<int64_t> rows;
-  for (int64_t batch = 0; batch < scores.dims[0]; ++batch) {
-    for (int64_t i = 0; i < count; ++i)
-      boxes[i] = box_at(context.input(suppression::kBoxes), batch * count + i);
-    for (int64_t label = 0; label < classes; ++label) {
-      const auto own = scores.elements<const float>().subspan(
-          (batch * classes + label) * count, count);
-      ASSIGN_OR_RETURN(const std::vector<Candidate> kept,
-                       KeepBest(context, boxes, ClassCandidates(context, own),
-                                overlap, most));
-      for (const Candidate& one : kept)
-        rows.insert(rows.end(), {batch, label, one.box});
-      RETURN_IF_ERROR(ChargeTemporary(
-          context, box_bytes + rows.capacity() * sizeof(int64_t)));
-    }
-  }
-  RETURN_IF_ERROR(context.AllocateOutput(0, {std::ssize(rows) / 3, 3}));
-  std::ranges::copy(rows, context.output().as<int64_t>());
-  return absl::OkStatus();
+  return SuppressByClass(context, KeepBest);
 }
 
 constexpr KernelEntry kKernels[] = {

@@ -34,6 +34,14 @@ inline absl::StatusOr<int64_t> Position(const TensorView& indices, int64_t row,
   return position;
 }
 
+// The fault of the first row that has one, which some row must.
+inline absl::Status FirstIndexError(const TensorView& indices,
+                                    std::span<const int64_t> extents,
+                                    bool negative_indices) {
+  for (int64_t row = 0;; ++row)
+    RETURN_IF_ERROR(Position(indices, row, extents, negative_indices).status());
+}
+
 }  // namespace assay::reference
 
 #endif  // ASSAY_BACKENDS_REFERENCE_INDEX_ROWS_H_

@@ -31,16 +31,7 @@ std::vector<Keyed> Best(const TensorView& input, int64_t first, int64_t stride,
   // The better has the lower key, so the top of the heap is the next to go.
   std::vector<Keyed> heap;
   heap.reserve(k);
-  // Nearly all of a detector's million scores are worse than a full heap's top.
-  const float* floats = input.dtype == DataType::kFloat32
-                            ? input.as<const float>() + first
-                            : nullptr;
-  const float sign = smallest ? -1 : 1;
   for (int64_t i = 0; i < length; ++i) {
-    if (floats != nullptr && i >= k) {
-      const float worst = sign * floats[heap.front().second * stride];
-      while (i + 1 < length && sign * floats[i * stride] <= worst) ++i;
-    }
     const int64_t key = OrderKey(input, first + i * stride);
     const Keyed candidate = {smallest ? key : ~key, i};
     if (i >= k) {

@@ -43,9 +43,17 @@ class GuardedPages {
 class MovedContext final : public KernelContext {
  public:
   MovedContext(KernelContext& real, std::span<const TensorView> inputs,
-               std::span<const TensorView> outputs)
-      : KernelContext(real.node(), inputs, outputs), real_(real) {}
+               std::span<TensorView> outputs)
+      : KernelContext(real.node(), inputs, outputs),
+        real_(real),
+        outputs_(outputs) {}
 
+  // Such an output is not guarded.
+  absl::Status AllocateOutput(int i, const Extents& dims) override {
+    RETURN_IF_ERROR(real_.AllocateOutput(i, dims));
+    outputs_[i] = real_.output(i);
+    return absl::OkStatus();
+  }
   const TensorView& scratch() const override { return real_.scratch(); }
   ThreadPool& threads() override { return real_.threads(); }
   absl::Status CheckRunning() override { return real_.CheckRunning(); }
@@ -56,9 +64,6 @@ class MovedContext final : public KernelContext {
 
  private:
   DeviceQueue& queue() override { std::abort(); }
-  absl::Status AllocateOutput(int /*i*/, const Extents& /*dims*/) override {
-    std::abort();
-  }
   absl::StatusOr<std::string_view> KeepString(std::string /*text*/) override {
     std::abort();
   }
@@ -68,6 +73,7 @@ class MovedContext final : public KernelContext {
   }
 
   KernelContext& real_;
+  std::span<TensorView> outputs_;
 };
 
 class GuardedRun final : public BoundKernel {

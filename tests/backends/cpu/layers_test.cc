@@ -183,6 +183,22 @@ TEST_P(LayersTest, ImagesOfManyTiles) {
   }
 }
 
+TEST_P(LayersTest, DilationsThatReachFarIntoThePadding) {
+  for (int i = 0; i < 24; ++i) {
+    const int groups = OneOf({1, 1, 2});
+    CheckConvolution(
+        Form::kFloat,
+        {.input = {Between(1, 2), Between(1, 20), i == 0 ? 230 : Between(1, 20),
+                   groups * OneOf({32, 37})},
+         .outputs = groups * (i == 1 ? 1100 : Channels()),
+         .height = OneOf({1, 3, 3, 5}),
+         .width = OneOf({3, 3, 5}),
+         .dilation_h = Between(7, 24),
+         .dilation_w = Between(7, 24),
+         .groups = groups});
+  }
+}
+
 TEST_P(LayersTest, HugeDilationsAndStridesNeedLittleMemory) {
   constexpr int kHuge = 30'000;
   for (const Form form : {Form::kFloat, Form::kPerChannel}) {

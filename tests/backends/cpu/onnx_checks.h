@@ -1,6 +1,7 @@
 #ifndef ASSAY_TESTS_BACKENDS_CPU_ONNX_CHECKS_H_
 #define ASSAY_TESTS_BACKENDS_CPU_ONNX_CHECKS_H_
 
+#include <cmath>
 #include <string>
 #include <utility>
 
@@ -28,8 +29,39 @@ class OnnxChecks : public TargetTest {
                                  tolerance, OneOf({1, 2, 3}));
   }
 
+  // The same, for a graph that the backend must refuse in the reference's
+  // words.
+  void ExpectFault(const std::string& type, const OnnxGraph::Names& inputs,
+                   const OnnxGraph::Attributes& attributes = {}) {
+    g_.Result(type, inputs, attributes);
+    const OnnxGraph graph = std::exchange(g_, {});
+    const auto model = test::ModelFromBytes(graph.Serialize()).value();
+    const absl::Status fault =
+        test::RunModel(model, graph.inputs(), {MakeCpuBackend(GetParam())})
+            .status();
+    EXPECT_EQ(fault.code(), absl::StatusCode::kInvalidArgument) << fault;
+    EXPECT_EQ(fault, test::RunModel(model, graph.inputs()).status());
+  }
+
   std::string Scalar(double value, DataType dtype = DataType::kFloat32) {
     return g_.Constant({dtype, {}, {value}});
+  }
+
+  // One axis is long.
+  Extents Dims(int rank) {
+    Extents dims(rank);
+    for (int64_t& extent : dims) extent = Between(1, 6);
+    dims[Between(0, rank - 1)] = Channels();
+    return dims;
+  }
+  std::string Spread(const Extents& dims, double least, double most,
+                     DataType dtype = DataType::kFloat32) {
+    test::Array array =
+        test::RandomArray(DataType::kFloat32, dims, Between(1, 1000));
+    array.dtype = dtype;
+    for (double& value : array.values)
+      value = std::lerp(least, most, (value + 1) / 2);
+    return g_.Input(array);
   }
 
   OnnxGraph g_;

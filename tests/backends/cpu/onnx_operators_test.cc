@@ -17,27 +17,12 @@ using enum DataType;
 
 class OnnxOperatorsTest : public OnnxChecks {
  protected:
-  // One axis is long.
-  Extents Dims(int rank) {
-    Extents dims(rank);
-    for (int64_t& extent : dims) extent = Between(1, 6);
-    dims[Between(0, rank - 1)] = Channels();
-    return dims;
-  }
   Extents BroadcastingTo(Extents dims) {
     for (int64_t& extent : dims) extent = OneOf<int64_t>({extent, 1});
     return {dims.begin() + Between(0, 1), dims.end()};
   }
   DataType AnyWidth() {
     return OneOf({kUint8, kFloat16, kFloat32, kFloat32, kInt64});
-  }
-  std::string Spread(const Extents& dims, double least, double most,
-                     DataType dtype = kFloat32) {
-    test::Array array = test::RandomArray(kFloat32, dims, Between(1, 1000));
-    array.dtype = dtype;
-    for (double& value : array.values)
-      value = std::lerp(least, most, (value + 1) / 2);
-    return g_.Input(array);
   }
 };
 
@@ -247,32 +232,55 @@ TEST_P(OnnxOperatorsTest, ConvolutionWithAComputedFilter) {
   }
 }
 
-TEST_P(OnnxOperatorsTest, RunningSumsAndPickedElements) {
+TEST_P(OnnxOperatorsTest, IntegerProductsOfComputedMatrices) {
+  for (int i = 0; i < 32; ++i) {
+    const int64_t depth = i < 2 ? 0 : Channels();
+    const DataType a_type = OneOf({kInt8, kUint8});
+    const DataType b_type = OneOf({kInt8, kUint8});
+    const std::string a =
+        g_.Random({2, OneOf({1, 3}), Between(1, 30), depth}, a_type);
+    const std::string b = g_.Random({OneOf({1, 3}), depth, Channels()}, b_type);
+    const auto zero_point = [&](DataType type) {
+      return i % 3 == 0 ? Scalar(Between(0, 127), type) : g_.Random({}, type);
+    };
+    if (i % 2 == 0) {
+      Expect("MatMulInteger",
+             {a, b, i % 8 == 0 ? "" : zero_point(a_type),
+              i % 4 == 0 ? "" : zero_point(b_type)},
+             {}, 1, 0);
+    } else {
+      Expect("QLinearMatMul",
+             {a, Scalar(0.02), zero_point(a_type), b, Scalar(0.3),
+              zero_point(b_type), Scalar(OneOf({0.004, 3.0, 9.0})),
+              Scalar(Between(1, 127), OneOf({kInt8, kUint8}))},
+             {}, 1, 0);
+    }
+  }
+}
+
+TEST_P(OnnxOperatorsTest, DilatedConvolutionLeavesOutThePadding) {
+  // An infinite weight would make NaN of any padding that it met.
+  test::Array filter = test::RandomArray(kFloat32, {20, 32, 3, 3}, 1);
+  filter.values[0] = std::numeric_limits<double>::infinity();
+  Expect("Conv", {g_.Random({1, 32, 9, 14}), g_.Constant(filter)},
+         {{"dilations", Extents{12, 12}}, {"pads", Extents{12, 12, 12, 12}}});
+  // With a fused function, and large enough to be cut into bands of rows.
+  std::string x = g_.Node("Abs", {g_.Random({1, 32, 700, 48})});
+  x = g_.Node("Conv",
+              {g_.Node("Conv", {x, g_.Weights({32, 32, 1, 1})}),
+               g_.Weights({32, 32, 3, 3})},
+              {{"dilations", Extents{2, 50}}, {"pads", Extents{2, 50, 2, 50}}});
+  Expect("HardSwish", {x});
+}
+
+TEST_P(OnnxOperatorsTest, RunningSums) {
   for (int i = 0; i < 24; ++i) {
     const Extents dims = Dims(3);
     const int axis = Between(0, 2);
     const DataType type = OneOf({kFloat32, kInt32, kInt64});
     Expect("CumSum", {g_.Random(dims, type), Scalar(axis - i % 2 * 3, kInt64)},
            {{"exclusive", Between(0, 1)}, {"reverse", Between(0, 1)}}, 1, 0);
-    Extents picks = dims;
-    for (int64_t& extent : picks) extent = OneOf<int64_t>({extent, extent, 1});
-    picks[axis] = Between(1, 9);
-    Expect("GatherElements",
-           {g_.Random(dims, type), Spread(picks, -dims[axis], dims[axis] - 1,
-                                          OneOf({kInt32, kInt64}))},
-           {{"axis", axis}}, 1, 0);
   }
-}
-
-TEST_P(OnnxOperatorsTest, ElementOutOfRangeHasTheReferencesMessage) {
-  g_.Result("GatherElements",
-            {g_.Random({2, 3}), g_.Input({kInt64, {2, 2}, {0, 1, -4, 3}})},
-            {{"axis", 1}});
-  const auto model = test::ModelFromBytes(g_.Serialize()).value();
-  const absl::Status fault =
-      test::RunModel(model, g_.inputs(), {MakeCpuBackend(GetParam())}).status();
-  EXPECT_EQ(fault.code(), absl::StatusCode::kInvalidArgument);
-  EXPECT_EQ(fault, test::RunModel(model, g_.inputs()).status());
 }
 
 TEST_P(OnnxOperatorsTest, Attention) {
