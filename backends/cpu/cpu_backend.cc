@@ -26,6 +26,7 @@ constexpr const KernelEntry* kEntries[] = {
     &kIntegerMatMulKernel,
     &kMatMulKernel,
     &kComputedIntegerMatMulKernel,
+    &kDepthwiseTransposeKernel,
     &kTransposeConvolutionKernel,
     &kIndexedPoolKernel,
     &kPoolKernel,
@@ -35,6 +36,8 @@ constexpr const KernelEntry* kEntries[] = {
     &kRoiAlignKernel,
     &kTopKKernel,
     &kNonZeroKernel,
+    &kIntegerReduceKernel,
+    &kGridSampleKernel,
 };
 
 const std::vector<const KernelEntry*>& AllEntries() {

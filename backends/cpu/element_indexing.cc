@@ -127,11 +127,7 @@ absl::Status SupportsElements(const NodeView& node) {
       (BitWidth(type) != 32 && BitWidth(type) != 64) ||
       !kIndexTypes.contains(node.input(1).dtype))
     return Decline("it takes only elements and indices of 32 or 64 bits");
-  const ScatterReduction reduction = node.attrs<ScatterAttributes>().reduction;
-  if (reduction == ScatterReduction::kNone ||
-      (reduction == ScatterReduction::kAdd && type == DataType::kFloat32))
-    return absl::OkStatus();
-  return Decline("it only replaces elements, or adds to float32");
+  return SupportsScatterReduction(node);
 }
 
 std::unique_ptr<Kernel> CompileGather(const NodeView& node, Target /*target*/) {
@@ -155,6 +151,15 @@ constexpr KernelEntry kKernels[] = {
 };
 
 }  // namespace
+
+absl::Status SupportsScatterReduction(const NodeView& node) {
+  const ScatterReduction reduction = node.attrs<ScatterAttributes>().reduction;
+  if (reduction == ScatterReduction::kNone ||
+      (reduction == ScatterReduction::kAdd &&
+       node.output().dtype == DataType::kFloat32))
+    return absl::OkStatus();
+  return Decline("it only replaces elements, or adds to float32");
+}
 
 std::span<const KernelEntry> ElementIndexingKernels() { return kKernels; }
 

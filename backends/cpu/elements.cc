@@ -7,6 +7,7 @@
 #include "backends/cpu/broadcast.h"
 #include "backends/cpu/families.h"
 #include "backends/cpu/tuned_kernel.h"
+#include "validator/ops/data_checks.h"
 #include "validator/ops/scaled_forms.h"
 
 namespace assay::cpu {
@@ -17,8 +18,7 @@ ElementLoop LoopOf(const NodeView& node, Target target) {
   const DataType type = node.input(0).dtype;
   switch (node.kind()) {
     case OpKind::kUnary:
-      return PredicateLoop(target, node.attrs<UnaryAttributes>().function,
-                           type);
+      return UnaryLoop(target, node.attrs<UnaryAttributes>(), type);
     case OpKind::kBinary: {
       const auto& attributes = node.attrs<BinaryAttributes>();
       if (UsesScales(node) || attributes.activation != Activation::kNone ||
@@ -61,6 +61,11 @@ class ElementLayer {
   }
 
   absl::Status Run(const Plan& plan, KernelContext& context) const {
+    if (context.node().kind() == OpKind::kBinary) {
+      const TensorView& right = context.input(1);
+      RETURN_IF_ERROR(
+          CheckRightOperand(context.node(), right.data, right.count()));
+    }
     Broadcast::Inputs inputs = {};
     for (int i = 0; i < input_count_; ++i) inputs[i] = context.input(i).data;
     return plan.Run(context, inputs, context.output().data, loop_);

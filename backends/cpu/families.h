@@ -24,6 +24,7 @@ extern const KernelEntry kIntegerConvolutionKernel;
 extern const KernelEntry kIntegerMatMulKernel;
 extern const KernelEntry kMatMulKernel;
 extern const KernelEntry kComputedIntegerMatMulKernel;
+extern const KernelEntry kDepthwiseTransposeKernel;
 extern const KernelEntry kTransposeConvolutionKernel;
 extern const KernelEntry kPoolKernel;
 extern const KernelEntry kIndexedPoolKernel;
@@ -34,6 +35,8 @@ extern const KernelEntry kClassSuppressionKernel;
 extern const KernelEntry kRoiAlignKernel;
 extern const KernelEntry kTopKKernel;
 extern const KernelEntry kNonZeroKernel;
+extern const KernelEntry kIntegerReduceKernel;
+extern const KernelEntry kGridSampleKernel;
 
 std::span<const KernelEntry> UnaryKernels();
 std::span<const KernelEntry> BinaryKernels();
@@ -51,6 +54,8 @@ std::span<const KernelEntry> AttentionKernels();
 std::span<const KernelEntry> RecurrentKernels();
 std::span<const KernelEntry> GatedRecurrentKernels();
 
+// Of a node with ScatterAttributes.
+absl::Status SupportsScatterReduction(const NodeView& node);
 // Of a kBinary node: declines all but 8-bit sums, differences and products.
 absl::Status SupportsByteArithmetic(const NodeView& node);
 

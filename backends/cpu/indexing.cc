@@ -1,6 +1,7 @@
 #include "validator/ir/attributes/indexing.h"
 
 #include <algorithm>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -31,6 +32,15 @@ bool FindPositions(const Index* indices, std::span<const int64_t> extents,
     position = static_cast<int32_t>(found);
   }
   return true;
+}
+
+void AddSlices(std::span<const int32_t> positions, int64_t width,
+               const float* updates, float* output) {
+  for (const int32_t position : positions) {
+    float* slice = output + position * width;
+    std::transform(slice, slice + width, updates, slice, std::plus());
+    updates += width;
+  }
 }
 
 // Gathers and scatters whole slices. The data is [rows, indexed axes..., run].
@@ -89,8 +99,15 @@ class IndexingLayer {
     std::byte* output = context.output().data;
     if (kind_ == OpKind::kUpdateNd) {
       std::copy_n(data, plan.slices * plan.run_bytes, output);
-      CopyIndexed(target_, {positions, plan.run_bytes, /*scatters=*/true},
-                  context.input(2).data, output);
+      if (context.attrs<ScatterAttributes>().reduction ==
+          ScatterReduction::kAdd) {
+        AddSlices(positions, plan.run_bytes / kWordBytes,
+                  context.input(2).as<const float>(),
+                  context.output().as<float>());
+      } else {
+        CopyIndexed(target_, {positions, plan.run_bytes, /*scatters=*/true},
+                    context.input(2).data, output);
+      }
       return absl::OkStatus();
     }
     const double work = kElementWork * DivideUp(plan.run_bytes, kWordBytes);
@@ -139,11 +156,7 @@ absl::Status SupportsIndexing(const NodeView& node) {
       !kIndexTypes.contains(node.input(1).dtype))
     return Decline(
         "it takes only types of 8 bits or more, and indices of 32 or 64");
-  if (node.kind() == OpKind::kUpdateNd) {
-    if (node.attrs<ScatterAttributes>().reduction == ScatterReduction::kNone)
-      return absl::OkStatus();
-    return Decline("it only replaces elements");
-  }
+  if (node.kind() == OpKind::kUpdateNd) return SupportsScatterReduction(node);
   const int batch_axes = node.kind() == OpKind::kGather
                              ? node.attrs<GatherAttributes>().batch_axes
                              : node.attrs<GatherNdAttributes>().batch_axes;

@@ -99,6 +99,13 @@ std::unique_ptr<Kernel> CompileFullyConnected(const NodeView& node,
 
 }  // namespace
 
+std::unique_ptr<Kernel> MakeUntransformedLayer(const NodeView& node,
+                                               const Weights& weights,
+                                               Target target) {
+  return IsDepthwise(weights) ? MakeDepthwiseLayer(node, weights, target)
+                              : MakeGemmLayer(node, weights, target);
+}
+
 const KernelEntry kConvolutionKernel = {OpKind::kConv, SupportsConvolution,
                                         CompileConvolution};
 const KernelEntry kFullyConnectedKernel = {

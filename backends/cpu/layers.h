@@ -22,6 +22,11 @@ std::unique_ptr<Kernel> MakeDepthwiseLayer(const NodeView& node,
                                            const Weights& weights,
                                            Target target);
 
+// The better of those two, which are quick to pack.
+std::unique_ptr<Kernel> MakeUntransformedLayer(const NodeView& node,
+                                               const Weights& weights,
+                                               Target target);
+
 // For a dilated convolution that reads much padding: the share of its products
 // that a clipped layer would take. Unset for any other.
 std::optional<double> ClippedShare(const NodeView& node,

@@ -10,6 +10,7 @@
 #include "backends/cpu/bytes.h"
 #include "backends/cpu/families.h"
 #include "backends/cpu/lines.h"
+#include "backends/cpu/reduction_passes.h"
 #include "backends/cpu/simd/sums.h"
 #include "backends/cpu/simd/unary.h"
 #include "backends/cpu/tuned_kernel.h"
@@ -123,68 +124,22 @@ std::optional<Fold> FoldOf(Reduction reduction) {
   }
 }
 
-// Takes one pass for each run of neighbouring axes, the innermost first.
-class FloatReduceLayer {
+class FloatReduceLayer : public ReductionInPasses {
  public:
-  using Plan = std::vector<LineBlock>;
-
   FloatReduceLayer(const NodeView& node, Target target)
       : target_(target),
         attributes_(node.attrs<ReduceAttributes>()),
         fold_(*FoldOf(attributes_.reduction)) {}
 
-  Plan MakePlan(const Operands& operands, int /*threads*/) const {
-    const Extents& dims = operands.input(0).dims;
-    const std::vector<int64_t> axes =
-        reference::LoadIntegers(operands.input(1));
-    std::vector<bool> reduced(dims.size(),
-                              axes.empty() && attributes_.all_by_default);
-    for (size_t i = 0; i < axes.size() && !dims.empty(); ++i)
-      reduced[AxisFromFront(axes[i], std::ssize(dims))] = true;
-    Plan passes;
-    int64_t inner = 1;
-    for (size_t axis = dims.size(); axis-- > 0;) {
-      if (dims[axis] == 1) continue;
-      if (!reduced[axis]) {
-        inner *= dims[axis];
-        continue;
-      }
-      if (passes.empty() || passes.back().inner != inner)
-        passes.push_back({.length = 1, .inner = inner});
-      passes.back().length *= dims[axis];
-      passes.back().outer = Product(std::span(dims).first(axis));
-    }
-    if (passes.empty()) passes.push_back({1, 1, inner});
-    return passes;
-  }
-
-  size_t ScratchBytes(const Operands& operands) const {
-    const Plan passes = MakePlan(operands, 1);
-    size_t count = 0;
-    for (size_t i = 0; i + 1 < passes.size(); ++i)
-      count += passes[i].outer * passes[i].inner;
-    return count * sizeof(float);
-  }
-
   absl::Status Run(const Plan& passes, KernelContext& context) const {
-    const float* from = context.input(0).as<const float>();
-    float* spare = context.scratch().as<float>();
+    RETURN_IF_ERROR(RunPasses<float>(
+        passes, context,
+        [&](bool is_first, LineBlock lines, const float* from, float* to) {
+          const bool has_squares = !is_first && fold_ == Fold::kSumOfSquares;
+          FoldLines(target_, has_squares ? Fold::kSum : fold_, Start(), lines,
+                    from, to);
+        }));
     const std::span output = context.output().elements<float>();
-    Fold fold = fold_;
-    for (const LineBlock& pass : passes) {
-      float* to = &pass == &passes.back()
-                      ? output.data()
-                      : std::exchange(spare, spare + pass.outer * pass.inner);
-      const int64_t size = pass.length * pass.inner;
-      RETURN_IF_ERROR(ForEachPart(
-          context, pass.outer, kElementWork * size,
-          [&](int64_t first, int64_t count) {
-            FoldLines(target_, fold, Start(), {count, pass.length, pass.inner},
-                      from + first * size, to + first * pass.inner);
-          }));
-      from = to;
-      if (fold == Fold::kSumOfSquares) fold = Fold::kSum;
-    }
     if (attributes_.reduction == Reduction::kMean) {
       const int64_t members = context.input(0).count() / std::ssize(output);
       for (float& sum : output) sum /= static_cast<float>(members);

@@ -2,6 +2,7 @@
 
 #include "backends/cpu/simd/unary.h"
 
+#include <algorithm>
 #include <cstring>
 #include <functional>
 #include <limits>
@@ -82,22 +83,40 @@ std::unique_ptr<Kernel> CompileByteMap(const NodeView& node, Target target) {
 }
 
 absl::Status SupportsClip(const NodeView& node) {
-  if (node.input(0).dtype == DataType::kFloat32) return absl::OkStatus();
-  return Decline("it takes only float32");
+  const DataType type = node.input(0).dtype;
+  if (type == DataType::kFloat32 || kIndexTypes.contains(type))
+    return absl::OkStatus();
+  return Decline("it takes only float32, int32 and int64");
 }
 
-std::unique_ptr<Kernel> CompileClip(const NodeView& /*node*/, Target target) {
+template <typename T>
+void ClampIntegers(Target /*target*/, T low, T high, const T* input,
+                   int64_t count, T* output) {
+  std::transform(input, input + count, output,
+                 [=](T x) { return std::min(std::max(x, low), high); });
+}
+
+template <typename T>
+std::unique_ptr<Kernel> ClipKernel(decltype(&ClampIntegers<T>) clamp,
+                                   Target target) {
   return MakePlainKernel([=](KernelContext& context) {
-    const auto bound = [&](int input, float otherwise) {
-      return context.has_input(input) ? *context.input(input).as<const float>()
+    const auto bound = [&](int input, T otherwise) {
+      return context.has_input(input) ? *context.input(input).as<const T>()
                                       : otherwise;
     };
-    constexpr float kMost = std::numeric_limits<float>::max();
-    return MapElements<float, float>(
+    using Limits = std::numeric_limits<T>;
+    return MapElements<T, T>(
         context, 0,
-        std::bind_front(ClampFloats, target, bound(1, -kMost),
-                        bound(2, kMost)));
+        std::bind_front(clamp, target, bound(1, Limits::lowest()),
+                        bound(2, Limits::max())));
   });
+}
+
+std::unique_ptr<Kernel> CompileClip(const NodeView& node, Target target) {
+  const DataType type = node.input(0).dtype;
+  if (type == DataType::kFloat32) return ClipKernel<float>(ClampFloats, target);
+  return type == DataType::kInt32 ? ClipKernel<int32_t>(ClampIntegers, target)
+                                  : ClipKernel<int64_t>(ClampIntegers, target);
 }
 
 absl::Status SupportsPower(const NodeView& node) {

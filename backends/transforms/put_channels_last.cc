@@ -57,15 +57,18 @@ void MakePlain(PoolAttributes& pool, const Shape& input) {
     pool.average_over = AverageOver::kInput;
 }
 
-// Of a global average.
-Node MeanFor(Editor& editor, const Node& pool) {
+// Of a global average or maximum.
+Node ReductionFor(Editor& editor, const Node& pool) {
+  const bool is_max =
+      pool.attrs<PoolAttributes>().function == PoolFunction::kMax;
   Order axes(editor.rank(pool.inputs[0]) - 2);
   std::iota(axes.begin(), axes.end(), 1);
-  Node mean = editor.Make(
+  Node reduction = editor.Make(
       OpKind::kReduce, {pool.inputs[0], AddIntegers(editor, axes)},
-      ReduceAttributes{.reduction = Reduction::kMean, .keep_dims = true});
-  mean.outputs = pool.outputs;
-  return mean;
+      ReduceAttributes{.reduction = is_max ? Reduction::kMax : Reduction::kMean,
+                       .keep_dims = true});
+  reduction.outputs = pool.outputs;
+  return reduction;
 }
 
 bool RewritePool(Editor& editor, const Node& node) {
@@ -80,10 +83,12 @@ bool RewritePool(Editor& editor, const Node& node) {
     attributes.window = attributes.window.WithRank(input.rank() - 2);
   attributes.window.layout = Layout::kChannelsLast;
   MakePlain(attributes, input);
-  // A mean would not refuse an image that turns out to be empty.
-  if (attributes.global() && attributes.function == PoolFunction::kAverage &&
+  // A reduction would not refuse an image that turns out to be empty.
+  if (attributes.global() &&
+      (attributes.function == PoolFunction::kAverage ||
+       attributes.function == PoolFunction::kMax) &&
       Product(std::span(input.dims()).subspan(2)).is_constant() &&
-      ReplaceBetweenTransposes(editor, MeanFor(editor, node), 0))
+      ReplaceBetweenTransposes(editor, ReductionFor(editor, node), 0))
     return true;
   return ReplaceBetweenTransposes(editor, pool, editor.Placement(node));
 }

@@ -4,6 +4,7 @@
 
 #include "backends/transforms/operands.h"
 #include "backends/transforms/rewrites.h"
+#include "validator/ir/attributes/matrix.h"
 #include "validator/ir/attributes/normalization.h"
 #include "validator/ir/attributes/standardization.h"
 
@@ -34,6 +35,70 @@ bool SpellOutBatchNorm(Editor& editor, const Node& node) {
       editor, BinaryFunction::kMul, input, AddFloats(editor, *factors, dims)));
   return editor.Replace(MakeBinary(editor, BinaryFunction::kAdd, product,
                                    AddFloats(editor, *terms, dims)));
+}
+
+// A GAN's generator is often exported as it trains, on one image.
+bool UseInstanceNorm(Editor& editor, const Node& node) {
+  const auto& attributes = node.attrs<BatchNormAttributes>();
+  const Shape input = editor.shape(node.inputs[0]);
+  if (!attributes.training || attributes.per_element ||
+      node.outputs.size() != 1 || input.rank() < 3 || !input[0].is(1) ||
+      // Only then are their shapes sure to have been checked.
+      !input[1].is_constant() ||
+      !std::all_of(
+          node.inputs.begin() + 1, node.inputs.end(), [&](TensorId id) {
+            return IsFloat(editor, id) && editor.tensor(id).is_constant();
+          }))
+    return false;
+  return editor.Replace(
+      editor.Make(OpKind::kGroupNorm,
+                  {node.inputs.begin(), node.inputs.begin() + 3},
+                  GroupNormAttributes{.epsilon = attributes.epsilon}),
+      editor.Placement(node));
+}
+
+bool AlwaysBroadcasts(const Shape& from, const Shape& to) {
+  return from.has_rank() && from.rank() <= to.rank() &&
+         std::equal(from.dims().rbegin(), from.dims().rend(),
+                    to.dims().rbegin(), [](const Dim& own, const Dim& whole) {
+                      return own.is(1) || ProvablyEqual(own, whole);
+                    });
+}
+
+// A product, which a backend may have a kernel for where it has none for a
+// kGemm.
+bool SpellOutGemm(Editor& editor, const Node& node) {
+  const auto& [product, alpha, beta] = node.attrs<GemmAttributes>();
+  const Shape a = editor.shape(node.inputs[0]);
+  const Shape b = editor.shape(node.inputs[1]);
+  const Shape result = editor.shape(node.outputs[0]);
+  const TensorId addend = Input(node, 2);
+  // That becomes a fully connected layer.
+  if (editor.tensor(node.inputs[1]).is_constant() && !product.transpose_a)
+    return false;
+  // No request may fail the helpers, nor widen the result by its addend.
+  if (!IsFloat(editor, node.outputs[0]) || a.rank() != 2 || b.rank() != 2 ||
+      beta == 0 ||
+      !ProvablyEqual(a[product.transpose_a ? 0 : 1],
+                     b[product.transpose_b ? 1 : 0]) ||
+      (addend != kNoTensor && !AlwaysBroadcasts(editor.shape(addend), result)))
+    return false;
+  Node last =
+      editor.Make(OpKind::kMatMul, {node.inputs[0], node.inputs[1]}, product);
+  last.outputs = node.outputs;
+  if (editor.Placement(last) >= editor.Placement(node)) return false;
+  last.outputs.clear();
+  const auto times = [&](TensorId x, float factor) {
+    return MakeBinary(editor, BinaryFunction::kMul, x,
+                      AddFloats(editor, {&factor, 1}));
+  };
+  if (alpha != 1) last = times(editor.Add(std::move(last)), alpha);
+  if (addend != kNoTensor) {
+    const TensorId term = beta == 1 ? addend : editor.Add(times(addend, beta));
+    last = MakeBinary(editor, BinaryFunction::kAdd, editor.Add(std::move(last)),
+                      term);
+  }
+  return editor.Replace(std::move(last));
 }
 
 bool UseSquare(Editor& editor, const Node& node) {
@@ -94,7 +159,9 @@ bool SkipCopy(Editor& editor, const Node& node) {
 bool Simplify(Editor& editor, const Node& node) {
   switch (node.kind) {
     case OpKind::kBatchNorm:
-      return SpellOutBatchNorm(editor, node);
+      return SpellOutBatchNorm(editor, node) || UseInstanceNorm(editor, node);
+    case OpKind::kGemm:
+      return SpellOutGemm(editor, node);
     case OpKind::kBinary:
       return UseSquare(editor, node);
     case OpKind::kClip:

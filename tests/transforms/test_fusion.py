@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pytest
 
+from tests.support import assay_cli
 from tests.transforms.transforming import INSERTED, Net, steps
 
 
@@ -109,6 +110,37 @@ def test_gemm_with_an_addend_for_each_row_stays():
     net = Net()
     y = net.Gemm(net.input(3, 5), net.values(5, 3), net.values(3, 1))
     assert steps(net, net.Relu(y)) == ["Gemm", "Relu"]
+
+
+def backends(net, *outputs):
+    steps(net, *outputs)
+    return {step["backend"] for step in assay_cli.profile(net.model(), net.arrays)}
+
+
+@pytest.mark.parametrize("addend", [None, (3,), (2, 1), (2, 3)])
+@pytest.mark.parametrize(("trans_a", "trans_b", "alpha"), [(0, 0, 1.0), (0, 1, 2.0), (1, 1, 0.5)])
+def test_gemm_of_computed_matrices_is_tuned(trans_a, trans_b, alpha, addend):
+    net = Net()
+    a = net.input(5, 2) if trans_a else net.input(2, 5)
+    b = net.input(3, 5) if trans_b else net.input(5, 3)
+    c = net.input(*addend) if addend else None
+    y = net.Gemm(a, b, c, transA=trans_a, transB=trans_b, alpha=alpha, beta=alpha)
+    assert backends(net, y) == {"cpu"}
+
+
+def test_gemm_still_refuses_an_addend_that_is_larger_than_its_product():
+    net = Net()
+    y = net.Gemm(net.input(1, 5), net.input(5, 3), net.input(4, 3, declared=["rows", 3]))
+    with pytest.raises(assay_cli.RunError, match="Gemm"):
+        assay_cli.run(net.model(y), net.arrays, backend="cpu")
+
+
+@pytest.mark.parametrize(("batch", "backend"), [(1, "cpu"), (2, "reference")])
+def test_training_batch_norm_of_one_image_is_an_instance_norm(batch, backend):
+    net = Net()
+    given = [np.abs(net.values(4)) for _ in range(4)]
+    y, _, _ = net.BatchNormalization(net.input(batch, 4, 5, 6), *given, training_mode=1, outputs=3)
+    assert backends(net, y) == {backend}
 
 
 def test_a_product_between_reshapes_takes_in_its_bias_and_residual():

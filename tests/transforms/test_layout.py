@@ -24,6 +24,7 @@ BETWEEN_CONVOLUTIONS = {
         1,
     ),
     "global pool": (lambda n, x: n.GlobalAveragePool(x), 1),
+    "global maximum": (lambda n, x: n.GlobalMaxPool(x), 1),
     "slopes": (lambda n, x: n.PRelu(x, n.values(4, 1, 1)), 1),
     "constant row": (lambda n, x: n.Mul(n.values(8), x), 1),
     "gate": (lambda n, x: n.Mul(x, n.ReduceMean(x, [2, -1])), 2),

@@ -1,5 +1,7 @@
 #include "backends/cpu/simd/elements.h"
 
+#include <algorithm>
+#include <cmath>
 #include <limits>
 #include <type_traits>
 #include <utility>
@@ -89,6 +91,52 @@ ElementLoop IntegerLoop(BinaryFunction function) {
   }
 }
 
+// The least integer over -1 would overflow, and a divisor of 0 is refused
+// before.
+template <class T>
+HWY_INLINE T Remainder(T a, T b) {
+  return b == 0 || b == -1 ? 0 : a % b;
+}
+
+template <class T>
+HWY_INLINE T Negated(T x) {
+  return static_cast<T>(0 - static_cast<std::make_unsigned_t<T>>(x));
+}
+
+template <class T>
+HWY_INLINE T Quotient(T a, T b) {
+  return b == 0 || b == -1 ? Negated(a) : a / b;
+}
+
+// Whether rounding toward 0 and rounding down differ.
+template <class T>
+HWY_INLINE bool RoundsUp(T a, T b) {
+  return Remainder(a, b) != 0 && (a < 0) != (b < 0);
+}
+
+template <class T>
+ElementLoop SignedLoop(BinaryFunction function) {
+  using enum BinaryFunction;
+  switch (function) {
+    case kDiv:
+      return LoopOf<T, T>([](T a, T b)
+                              ASSAY_INLINED { return Quotient(a, b); });
+    case kFloorDiv:
+      return LoopOf<T, T>([](T a, T b) ASSAY_INLINED {
+        return Quotient(a, b) - (RoundsUp(a, b) ? 1 : 0);
+      });
+    case kTruncatedMod:
+      return LoopOf<T, T>([](T a, T b)
+                              ASSAY_INLINED { return Remainder(a, b); });
+    case kFloorMod:
+      return LoopOf<T, T>([](T a, T b) ASSAY_INLINED {
+        return Remainder(a, b) + (RoundsUp(a, b) ? b : 0);
+      });
+    default:
+      return IntegerLoop<T>(function);
+  }
+}
+
 ElementLoop FloatLoop(BinaryFunction function) {
   using T = float;
   using enum BinaryFunction;
@@ -97,6 +145,9 @@ ElementLoop FloatLoop(BinaryFunction function) {
       return LoopOf<T, T>([](T a, T b) ASSAY_INLINED { return a + b; });
     case kMul:
       return LoopOf<T, T>([](T a, T b) ASSAY_INLINED { return a * b; });
+    case kPow:
+      return LoopOf<T, T>([](T a, T b)
+                              ASSAY_INLINED { return std::pow(a, b); });
     case kMaximumOrNan:
       return LoopOf<T, T>(
           [](T a, T b) ASSAY_INLINED { return a > b || a != a ? a : b; });
@@ -134,7 +185,9 @@ ElementLoop TypedLoop(BinaryFunction function) {
     case kMinimum:
       return LoopOf<T, T>([](T a, T b) ASSAY_INLINED { return a < b ? a : b; });
     default:
-      if constexpr (std::is_integral_v<T>) {
+      if constexpr (std::is_integral_v<T> && sizeof(T) > 1) {
+        return SignedLoop<T>(function);
+      } else if constexpr (std::is_integral_v<T>) {
         return IntegerLoop<std::make_unsigned_t<T>>(function);
       } else {
         return FloatLoop(function);
@@ -148,13 +201,36 @@ ElementLoop ChooseBinary(BinaryFunction function, DataType type) {
   });
 }
 
-ElementLoop ChoosePredicate(UnaryFunction function, DataType type) {
+template <class T>
+ElementLoop SignedLoop(UnaryFunction function) {
+  switch (function) {
+    case UnaryFunction::kAbs:
+      return LoopOf<T>([](T x)
+                           ASSAY_INLINED { return x < 0 ? Negated(x) : x; });
+    case UnaryFunction::kNeg:
+      return LoopOf<T>([](T x) ASSAY_INLINED { return Negated(x); });
+    case UnaryFunction::kSign:
+      return LoopOf<T>([](T x)
+                           ASSAY_INLINED { return std::clamp<T>(x, -1, 1); });
+    default:
+      return nullptr;
+  }
+}
+
+ElementLoop ChooseUnary(const UnaryAttributes& attributes, DataType type) {
+  using Bool = uint8_t;
+  const UnaryFunction function = attributes.function;
+  if (type == DataType::kInt32) return SignedLoop<int32_t>(function);
+  if (type == DataType::kInt64) return SignedLoop<int64_t>(function);
   if (function == UnaryFunction::kLogicalNot && type == DataType::kBool)
-    return LoopOf<uint8_t>([](uint8_t x)
-                               ASSAY_INLINED -> uint8_t { return x == 0; });
-  if (function == UnaryFunction::kIsNan && type == DataType::kFloat32)
+    return LoopOf<Bool>([](Bool x) ASSAY_INLINED -> Bool { return x == 0; });
+  if (type != DataType::kFloat32) return nullptr;
+  if (function == UnaryFunction::kIsNan)
+    return LoopOf<float>([](float x) ASSAY_INLINED -> Bool { return x != x; });
+  if (function == UnaryFunction::kIsInf && attributes.detects_positive &&
+      attributes.detects_negative)
     return LoopOf<float>([](float x)
-                             ASSAY_INLINED -> uint8_t { return x != x; });
+                             ASSAY_INLINED -> Bool { return std::isinf(x); });
   return nullptr;
 }
 
@@ -233,9 +309,9 @@ ElementLoop BinaryLoop(Target target, BinaryFunction function, DataType type) {
   return ASSAY_FOR_TARGET(target, ChooseBinary)(function, type);
 }
 
-ElementLoop PredicateLoop(Target target, UnaryFunction function,
-                          DataType type) {
-  return ASSAY_FOR_TARGET(target, ChoosePredicate)(function, type);
+ElementLoop UnaryLoop(Target target, const UnaryAttributes& attributes,
+                      DataType type) {
+  return ASSAY_FOR_TARGET(target, ChooseUnary)(attributes, type);
 }
 
 ElementLoop SelectLoop(Target target, DataType type) {

@@ -17,10 +17,11 @@ using ElementLoop = void (*)(const std::byte* const* inputs, int64_t count,
 
 // Each gives null for what it lacks.
 
-// Comparisons, logic, and arithmetic that cannot fail. Integers wrap.
+// Comparisons, logic, and arithmetic. Integers wrap, and no divisor is 0.
 ElementLoop BinaryLoop(Target target, BinaryFunction function, DataType type);
-// Of one input, to bool.
-ElementLoop PredicateLoop(Target target, UnaryFunction function, DataType type);
+// Predicates, and functions of integers.
+ElementLoop UnaryLoop(Target target, const UnaryAttributes& attributes,
+                      DataType type);
 // (condition, if true, if false)
 ElementLoop SelectLoop(Target target, DataType type);
 // As a kCast.

@@ -184,6 +184,13 @@ bool Map(UnaryAttributes attributes, const float* input, int64_t count,
       return apply([](V x) ASSAY_INLINED { return hn::Floor(x); });
     case kCeil:
       return apply([](V x) ASSAY_INLINED { return hn::Ceil(x); });
+    case kRound:
+      return apply([](V x) ASSAY_INLINED { return hn::Round(x); });
+    case kSign:
+      return apply([](V x) ASSAY_INLINED {
+        return KeepNan(
+            x, hn::IfThenZeroElse(x == All(0), hn::CopySignToAbs(All(1), x)));
+      });
     default:
       return false;
   }

@@ -77,10 +77,14 @@ TEST_P(OnnxOperatorsTest, Movement) {
 }
 
 TEST_P(OnnxOperatorsTest, FunctionsOfOneElement) {
-  for (const char* op :
-       {"Elu", "Selu", "ThresholdedRelu", "HardSigmoid", "Sigmoid", "Tanh",
-        "Erf", "Gelu", "Softplus", "Mish", "Softsign", "Log", "Sin", "Cos",
-        "Atan", "Reciprocal", "Floor", "Ceil", "IsNaN"}) {
+  for (const char* op : {"Elu",         "Selu",     "ThresholdedRelu",
+                         "HardSigmoid", "Sigmoid",  "Tanh",
+                         "Erf",         "Gelu",     "Softplus",
+                         "Mish",        "Softsign", "Log",
+                         "Sin",         "Cos",      "Atan",
+                         "Reciprocal",  "Floor",    "Ceil",
+                         "Round",       "Sign",     "IsNaN",
+                         "IsInf"}) {
     for (const double reach : {1e-3, 1.0, 12.0, 3000.0})
       Expect(op, {Spread({3, Channels()}, -reach, reach)}, {}, 1, 2e-6);
     constexpr double kInfinity = std::numeric_limits<double>::infinity();
@@ -93,8 +97,59 @@ TEST_P(OnnxOperatorsTest, FunctionsOfOneElement) {
     Expect("Pow", {g_.Input({kFloat32, {3}, {0, 2, OneOf({-3.0, 3.0})}}),
                    Scalar(exponent)});
   }
+  Expect("Pow",
+         {Spread({3, 21}, -1, 9), g_.Node("Round", {Spread({21}, -3, 3)})});
+  Expect("Round",
+         {g_.Input({kFloat32, {6}, {-2.5, -0.5, 0.5, 1.5, 8388609, 3e9}})}, {},
+         1, 0);
   Expect("Clip", {g_.Random({77}), Spread({}, -0.5, -0.4), Scalar(0.3)});
   Expect("Clip", {g_.Random({77}), "", g_.Random({})});
+}
+
+TEST_P(OnnxOperatorsTest, SignedIntegers) {
+  for (const DataType type : {kInt32, kInt64}) {
+    const double least = static_cast<double>(RangeOf(type).min);
+    const auto column = [&] {
+      return g_.Input({type, {9, 1}, {least, -14, -7, -1, 0, 1, 6, 7, 15}});
+    };
+    const auto divisors = [&](double last) {
+      return g_.Input({type, {6}, {least, -7, -1, 1, 2, last}});
+    };
+    for (const char* op : {"Abs", "Neg", "Sign"})
+      Expect(op, {column()}, {}, 1, 0);
+    Expect("Clip", {column(), Scalar(-7, type), g_.Input({type, {}, {6}})}, {},
+           1, 0);
+    Expect("Clip", {column(), "", Scalar(0, type)}, {}, 1, 0);
+    Expect("Div", {column(), divisors(7)}, {}, 1, 0);
+    for (const int truncates : {0, 1})
+      Expect("Mod", {column(), divisors(7)}, {{"fmod", truncates}}, 1, 0);
+    for (const char* op : {"Div", "Mod"})
+      ExpectFault(op, {column(), divisors(0)});
+  }
+  Check("int32", R"(input x int32[40,1]
+                    const divisors int32[5] = -7,-1,1,2,300
+                    y int32 = FLOOR_DIV(x, divisors)
+                    output y)");
+}
+
+TEST_P(OnnxOperatorsTest, IntegerReductions) {
+  for (int i = 0; i < 48; ++i) {
+    Extents axes = {Between(0, 3)};
+    if (i % 2 == 0) axes.push_back((axes[0] + Between(1, 3)) % 4 - 4);
+    Extents dims = Dims(4);
+    if (i < 6) dims[axes[0]] = 0;
+    const char* op = std::array{"ReduceSum", "ReduceMax", "ReduceMin"}[i % 3];
+    const DataType type = i % 3 == 0 ? OneOf({kInt32, kInt64})
+                                     : OneOf({kInt8, kUint8, kInt32, kInt64});
+    Expect(op, {g_.Random(dims, type), g_.Integers(axes)}, {}, 1, 0);
+  }
+  for (const char* op : {"REDUCE_ANY", "REDUCE_ALL"}) {
+    Check("bool", absl::StrFormat(R"(input x bool[2,19,2,3]
+                                     const axes int32[2] = 0,2
+                                     y bool = %s(x, axes)
+                                     output y)",
+                                  op));
+  }
 }
 
 TEST_P(OnnxOperatorsTest, Broadcasts) {
@@ -222,13 +277,42 @@ TEST_P(OnnxOperatorsTest, Einsum) {
 }
 
 TEST_P(OnnxOperatorsTest, ConvolutionWithAComputedFilter) {
-  for (const int64_t taps : {1, 3}) {
-    const int64_t channels = Channels();
-    Expect(
-        "Conv",
-        {g_.Random({2, channels, 9, 7}), g_.Random({19, channels, taps, taps}),
-         taps == 1 ? "" : g_.Random({19})},
-        {{"pads", Extents{1, 0, 2, 1}}});
+  for (int i = 0; i < 16; ++i) {
+    const int64_t taps = OneOf({1, 3, 5});
+    const int groups = OneOf({1, 1, 3, 17});
+    const int64_t channels = i % 3 == 0 ? 1 : Channels();
+    const int64_t outputs = groups * (i % 3 == 0 ? 1 : OneOf({1, 4, 19}));
+    Expect("Conv",
+           {g_.Random({2, groups * channels, 9, 7}),
+            g_.Random({outputs, channels, taps, taps}),
+            i % 2 == 0 ? "" : g_.Random({outputs})},
+           {{"pads", Extents{1, 0, 2, 1}}, {"group", groups}});
+  }
+}
+
+TEST_P(OnnxOperatorsTest, DepthwiseTransposedConvolution) {
+  for (int i = 0; i < 32; ++i) {
+    const int channels = Channels() + 1;
+    Extents input = {Between(1, 2), channels};
+    Extents filter = {channels, 1};
+    Extents strides;
+    Extents beyond;
+    Extents pads;
+    for (int axis = i % 3 == 0 ? 1 : 0; axis < 2; ++axis) {
+      input.push_back(i == 1 ? 40 : Between(3, 9));
+      filter.push_back(Between(1, 8));
+      strides.push_back(Between(1, 4));
+      beyond.push_back(Between(0, strides.back() - 1));
+      pads.insert(pads.end(), {Between(0, 1), Between(0, 1)});
+    }
+    const std::string y = g_.Node("ConvTranspose",
+                                  {g_.Random(input), g_.Weights(filter),
+                                   i % 2 == 0 ? "" : g_.Weights({channels})},
+                                  {{"group", channels},
+                                   {"strides", strides},
+                                   {"pads", pads},
+                                   {"output_padding", beyond}});
+    Expect(OneOf({"Relu", "HardSwish", "Neg"}), {y});
   }
 }
 

@@ -49,6 +49,27 @@ TEST_P(SelectionTest, GathersAndScattersElements) {
   }
 }
 
+TEST_P(SelectionTest, AddsSlices) {
+  for (int i = 0; i < 8; ++i) {
+    const int64_t width = Channels();
+    Expect("ScatterND",
+           {g_.Random({5, width}), Spread({20, 1}, -5, 4, kInt64),
+            g_.Random({20, width})},
+           {{"reduction", "add"}}, 1, 0);
+  }
+}
+
+TEST_P(SelectionTest, SamplesAGrid) {
+  for (int i = 0; i < 32; ++i) {
+    const Extents grid = {2, Between(1, 30), Between(1, 30), 2};
+    Expect("GridSample",
+           {g_.Random({2, Between(1, 5), Between(1, 9), Between(1, 9)}),
+            i % 4 == 0 ? Ties(grid, 2) : Spread(grid, -1.6, 1.6)},
+           {{"padding_mode", OneOf({"zeros", "border"})},
+            {"align_corners", Between(0, 1)}});
+  }
+}
+
 TEST_P(SelectionTest, RefusesAnElementOutOfRange) {
   const test::Array indices = {kInt64, {2, 2}, {0, 1, -4, 3}};
   ExpectFault("GatherElements", {g_.Random({2, 3}), g_.Input(indices)},
