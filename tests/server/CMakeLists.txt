@@ -6,6 +6,10 @@ foreach(library assay_engine assay_pool assay_store)
 endforeach()
 list(FILTER threaded EXCLUDE REGEX
      "/(worker_(main|serving|reply|confinement)|address|listener|supervisor|paging|tls|tokens)\\.cc$")
+# So is what the threads of one run share.
+foreach(file thread_pool runtime/executor runtime/frame runtime/memory runtime/row_sharing)
+  list(APPEND threaded ${PROJECT_SOURCE_DIR}/backends/${file}.cc)
+endforeach()
 add_library(assay_threaded OBJECT ${threaded})
 # clang-tidy has seen them already.
 set_target_properties(assay_threaded PROPERTIES EXPORT_COMPILE_COMMANDS FALSE)
@@ -14,5 +18,6 @@ target_compile_options(assay_threaded PUBLIC -fsanitize=thread -O0 -gline-tables
 target_link_options(assay_threaded PUBLIC -fsanitize=thread)
 target_link_libraries(assay_threaded PUBLIC assay_engine)
 
-assay_test(threads_test SOURCES *.cc ../backends/pool/*.cc DEPS assay_threaded)
+assay_test(threads_test SOURCES *.cc ../backends/pool/*.cc ../backends/runtime/row_sharing_test.cc
+  DEPS assay_threaded)
 set_tests_properties(threads_test PROPERTIES ENVIRONMENT TSAN_OPTIONS=halt_on_error=1)
