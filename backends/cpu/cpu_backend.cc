@@ -37,6 +37,8 @@ constexpr const KernelEntry* kEntries[] = {
     &kTopKKernel,
     &kNonZeroKernel,
     &kIntegerReduceKernel,
+    &kArgReduceKernel,
+    &kL2NormKernel,
     &kGridSampleKernel,
 };
 

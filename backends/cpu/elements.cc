@@ -7,6 +7,7 @@
 #include "backends/cpu/broadcast.h"
 #include "backends/cpu/families.h"
 #include "backends/cpu/tuned_kernel.h"
+#include "validator/ir/attributes/conversion.h"
 #include "validator/ops/data_checks.h"
 #include "validator/ops/scaled_forms.h"
 
@@ -35,9 +36,10 @@ ElementLoop LoopOf(const NodeView& node, Target target) {
       return SelectLoop(target, node.output().dtype);
     case OpKind::kDequantize:
       if (type != DataType::kFloat16) return nullptr;
-      [[fallthrough]];
-    default:
       return CastLoop(target, type, node.output().dtype);
+    default:
+      return CastLoop(target, type, node.output().dtype,
+                      node.attrs<CastAttributes>().narrow_integers_wrap);
   }
 }
 

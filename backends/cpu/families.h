@@ -36,6 +36,8 @@ extern const KernelEntry kRoiAlignKernel;
 extern const KernelEntry kTopKKernel;
 extern const KernelEntry kNonZeroKernel;
 extern const KernelEntry kIntegerReduceKernel;
+extern const KernelEntry kArgReduceKernel;
+extern const KernelEntry kL2NormKernel;
 extern const KernelEntry kGridSampleKernel;
 
 std::span<const KernelEntry> UnaryKernels();

@@ -1,20 +1,16 @@
 #include "validator/ir/attributes/reduction.h"
 
-#include <algorithm>
 #include <limits>
 #include <optional>
 #include <span>
-#include <utility>
 #include <vector>
 
 #include "backends/cpu/bytes.h"
 #include "backends/cpu/families.h"
-#include "backends/cpu/lines.h"
 #include "backends/cpu/reduction_passes.h"
 #include "backends/cpu/simd/sums.h"
 #include "backends/cpu/simd/unary.h"
 #include "backends/cpu/tuned_kernel.h"
-#include "backends/reference/copy.h"
 #include "backends/reference/quantized_mean.h"
 
 namespace assay::cpu {
@@ -171,58 +167,9 @@ absl::Status SupportsFloatReduce(const NodeView& node) {
                                      : Decline("its axes are not known ahead");
 }
 
-class ArgReduceLayer {
- public:
-  using Plan = LineBlock;
-
-  ArgReduceLayer(const NodeView& node, Target target)
-      : target_(target),
-        largest_(node.attrs<ArgReduceAttributes>().reduction ==
-                 Reduction::kMax) {}
-
-  static Plan MakePlan(const Operands& operands, int /*threads*/) {
-    return LinesAlong(operands.input(0).dims,
-                      reference::LoadIntegers(operands.input(1))[0]);
-  }
-
-  static size_t ScratchBytes(const Operands& operands) {
-    return operands.output().count() * sizeof(int32_t);
-  }
-
-  absl::Status Run(const Plan& lines, KernelContext& context) const {
-    const TensorView& output = context.output();
-    const bool widens = output.dtype == DataType::kInt64;
-    const int64_t size = lines.length * lines.inner;
-    int32_t* positions = (widens ? context.scratch() : output).as<int32_t>();
-    RETURN_IF_ERROR(ForEachPart(
-        context, lines.outer, kElementWork * size,
-        [&](int64_t first, int64_t count) {
-          FindExtremes(target_, largest_, {count, lines.length, lines.inner},
-                       context.input(0).as<const float>() + first * size,
-                       positions + first * lines.inner);
-        }));
-    if (widens) std::copy_n(positions, output.count(), output.as<int64_t>());
-    return absl::OkStatus();
-  }
-
- private:
-  Target target_;
-  bool largest_;
-};
-
-absl::Status SupportsArgReduce(const NodeView& node) {
-  if (node.input(0).dtype == DataType::kFloat32 &&
-      node.input(0).shape.rank() > 0 && node.input(1).is_constant() &&
-      !node.attrs<ArgReduceAttributes>().last)
-    return absl::OkStatus();
-  return Decline(
-      "it finds only the first extreme of float32, on a constant axis");
-}
-
 constexpr KernelEntry kKernels[] = {
     {OpKind::kReduce, SupportsByteSum, Compile<ByteSumLayer>},
     {OpKind::kReduce, SupportsFloatReduce, Compile<FloatReduceLayer>},
-    {OpKind::kArgReduce, SupportsArgReduce, Compile<ArgReduceLayer>},
 };
 
 }  // namespace

@@ -32,6 +32,8 @@ Rank RankOf(float value, int64_t index, bool smallest) {
 
 int64_t IndexOf(Rank rank) { return rank & UINT32_MAX; }
 
+// A float holds any T exactly.
+template <typename T>
 class TopKLayer {
  public:
   struct Plan {
@@ -75,18 +77,18 @@ class TopKLayer {
   void RunLine(const Plan& plan, const Operands& operands, int64_t line,
                Rank* ranks) const {
     const auto [outer, length, stride] = plan.lines;
-    const float* values = operands.input(0).as<const float>() +
-                          line / stride * length * stride + line % stride;
+    const T* values = operands.input(0).as<const T>() +
+                      line / stride * length * stride + line % stride;
     FindBest(plan, values, ranks);
     int64_t to = line / stride * plan.k * stride + line % stride;
     for (int64_t i = 0; i < plan.k; ++i, to += stride) {
-      operands.output(0).as<float>()[to] = values[IndexOf(ranks[i]) * stride];
+      operands.output(0).as<T>()[to] = values[IndexOf(ranks[i]) * stride];
       reference::StoreInteger(operands.output(1), to, IndexOf(ranks[i]));
     }
   }
 
   // Collects contenders, and drops all but the best whenever room runs out.
-  void FindBest(const Plan& plan, const float* values, Rank* ranks) const {
+  void FindBest(const Plan& plan, const T* values, Rank* ranks) const {
     const auto [outer, length, stride] = plan.lines;
     const float sign = attrs_.smallest ? -1 : 1;
     // What is no better loses. Nothing loses to a NaN, nor does one.
@@ -117,14 +119,22 @@ class TopKLayer {
 };
 
 absl::Status SupportsTopK(const NodeView& node) {
-  if (node.output().dtype != DataType::kFloat32)
-    return Decline("it takes only float32");
-  return absl::OkStatus();
+  const DataType type = node.output().dtype;
+  if (type == DataType::kFloat32 || kEightBitTypes.contains(type))
+    return absl::OkStatus();
+  return Decline("it takes only float32 and 8 bits");
+}
+
+std::unique_ptr<Kernel> CompileTopK(const NodeView& node, Target target) {
+  const DataType type = node.output().dtype;
+  if (type == DataType::kFloat32)
+    return Compile<TopKLayer<float>>(node, target);
+  return type == DataType::kInt8 ? Compile<TopKLayer<int8_t>>(node, target)
+                                 : Compile<TopKLayer<uint8_t>>(node, target);
 }
 
 }  // namespace
 
-const KernelEntry kTopKKernel = {OpKind::kTopK, SupportsTopK,
-                                 Compile<TopKLayer>};
+const KernelEntry kTopKKernel = {OpKind::kTopK, SupportsTopK, CompileTopK};
 
 }  // namespace assay::cpu

@@ -25,7 +25,7 @@ HWY_INLINE void ForEachPixel(const RowBlend row, const AxisBlend& columns,
     const int64_t right = columns.after[x] * row.channels;
     const V of_left = All(columns.of_before[x]);
     const V of_right = All(columns.of_after[x]);
-    ForEachVector(row.channels, [&](auto access, int64_t i) ASSAY_INLINED {
+    const auto step = [&](auto access, int64_t i) ASSAY_INLINED {
       const T* top = reinterpret_cast<const T*>(row.top) + i;
       const T* bottom = reinterpret_cast<const T*>(row.bottom) + i;
       access.Store(
@@ -33,7 +33,16 @@ HWY_INLINE void ForEachPixel(const RowBlend row, const AxisBlend& columns,
                 access.Load(d, top + right), access.Load(d, bottom + right),
                 of_left, of_right),
           d, reinterpret_cast<T*>(output) + x * row.channels + i);
-    });
+    };
+    // Part of a vector is slow to move. The next pixels write over the excess.
+    if (row.channels < kLanes &&
+        HWY_MAX(left, right) + kLanes <=
+            (columns.after.back() + 1) * row.channels &&
+        kLanes <= (std::ssize(columns.before) - x) * row.channels) {
+      step(Whole(), 0);
+    } else {
+      ForEachVector(row.channels, step);
+    }
   }
 }
 

@@ -266,19 +266,26 @@ HWY_INLINE To Truncate(float x) {
 }
 
 template <class From, class To>
-ElementLoop TypedCast() {
+ElementLoop TypedCast(bool bytes_wrap) {
   if constexpr (std::is_integral_v<From> || std::is_same_v<To, float>) {
     return LoopOf<From>([](From x)
                             ASSAY_INLINED { return static_cast<To>(x); });
   } else if constexpr (sizeof(To) > 1) {
     return LoopOf<From>([](From x) ASSAY_INLINED { return Truncate<To>(x); });
+  } else if (bytes_wrap) {
+    return LoopOf<From>([](From x) ASSAY_INLINED {
+      return static_cast<To>(Truncate<int32_t>(x));
+    });
   } else {
-    // The formats differ in how these overflow.
-    return nullptr;
+    return LoopOf<From>([](From x) ASSAY_INLINED {
+      using Limits = std::numeric_limits<To>;
+      return static_cast<To>(std::clamp<int32_t>(Truncate<int32_t>(x),
+                                                 Limits::min(), Limits::max()));
+    });
   }
 }
 
-ElementLoop ChooseCast(DataType from, DataType to) {
+ElementLoop ChooseCast(DataType from, DataType to, bool bytes_wrap) {
   if (from == DataType::kFloat16 && to == DataType::kFloat32)
     return LoopOf<Float16>([](Float16 x)
                                ASSAY_INLINED { return static_cast<float>(x); });
@@ -286,14 +293,14 @@ ElementLoop ChooseCast(DataType from, DataType to) {
     return LoopOf<float>([](float x)
                              ASSAY_INLINED { return static_cast<Float16>(x); });
   if (from == DataType::kInt16 && to == DataType::kFloat32)
-    return TypedCast<int16_t, float>();
+    return TypedCast<int16_t, float>(bytes_wrap);
   return WithElement(from, [=](auto source) HWY_ATTR {
     using From = decltype(source);
     if (to == DataType::kBool)
       return LoopOf<From>([](From x)
                               ASSAY_INLINED -> uint8_t { return x != 0; });
-    return WithElement(to, [](auto target) HWY_ATTR {
-      return TypedCast<From, decltype(target)>();
+    return WithElement(to, [=](auto target) HWY_ATTR {
+      return TypedCast<From, decltype(target)>(bytes_wrap);
     });
   });
 }
@@ -318,8 +325,9 @@ ElementLoop SelectLoop(Target target, DataType type) {
   return ASSAY_FOR_TARGET(target, ChooseSelect)(type);
 }
 
-ElementLoop CastLoop(Target target, DataType from, DataType to) {
-  return ASSAY_FOR_TARGET(target, ChooseCast)(from, to);
+ElementLoop CastLoop(Target target, DataType from, DataType to,
+                     bool bytes_wrap) {
+  return ASSAY_FOR_TARGET(target, ChooseCast)(from, to, bytes_wrap);
 }
 
 }  // namespace assay::cpu

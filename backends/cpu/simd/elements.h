@@ -24,8 +24,9 @@ ElementLoop UnaryLoop(Target target, const UnaryAttributes& attributes,
                       DataType type);
 // (condition, if true, if false)
 ElementLoop SelectLoop(Target target, DataType type);
-// As a kCast.
-ElementLoop CastLoop(Target target, DataType from, DataType to);
+// As a kCast, with its `narrow_integers_wrap`.
+ElementLoop CastLoop(Target target, DataType from, DataType to,
+                     bool bytes_wrap = false);
 
 }  // namespace assay::cpu
 

@@ -174,13 +174,19 @@ TEST_P(OnnxOperatorsTest, Broadcasts) {
 }
 
 TEST_P(OnnxOperatorsTest, Conversions) {
-  constexpr int kToFloat = 1, kToInt32 = 6, kToInt64 = 7, kToBool = 9,
-                kToHalf = 10;
+  constexpr int kToFloat = 1, kToUint8 = 2, kToInt8 = 3, kToInt32 = 6,
+                kToInt64 = 7, kToBool = 9, kToHalf = 10;
   for (const int to : {kToFloat, kToInt32, kToInt64, kToBool}) {
     for (const DataType from : {kBool, kInt8, kUint8, kInt32, kInt64})
       Expect("Cast", {g_.Random({Channels()}, from)}, {{"to", to}}, 1, 0);
     Expect("Cast",
            {g_.Input({kFloat32, {5}, {-1e30, -2.7, 0, 3e9, std::nan("")}})},
+           {{"to", to}}, 1, 0);
+  }
+  for (const int to : {kToUint8, kToInt8}) {
+    Expect("Cast", {Spread({99}, -300, 300)}, {{"to", to}}, 1, 0);
+    Expect("Cast",
+           {g_.Input({kFloat32, {4}, {-1e30, -0.7, 3e9, std::nan("")}})},
            {{"to", to}}, 1, 0);
   }
   Expect("Cast", {Spread({99}, -7e4, 7e4)}, {{"to", kToHalf}}, 1, 0);
@@ -213,6 +219,13 @@ TEST_P(OnnxOperatorsTest, Reductions) {
     Expect(OneOf({"ArgMax", "ArgMin"}),
            {g_.Node("Floor", {Spread(Dims(3), -9, 9)})},
            {{"axis", Between(-1, 1)}}, 1, 0);
+    Expect(OneOf({"ArgMax", "ArgMin"}),
+           {g_.Random(i < 9 ? Extents{70, 40, 21} : Dims(3),
+                      OneOf({kInt8, kUint8}))},
+           {{"axis", Between(-1, 1)}}, 1, 0);
+    // Some lines are all zeros.
+    Expect("LpNormalization", {g_.Node("Floor", {Spread(Dims(3), -0.5, 2)})},
+           {{"axis", Between(-1, 1)}});
     Expect(OneOf({"Softmax", "LogSoftmax"}), {Spread(Dims(3), -9, 9)},
            {{"axis", Between(0, 2)}});
   }

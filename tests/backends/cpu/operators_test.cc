@@ -204,6 +204,12 @@ TEST_P(OperatorsTest, Conversions) {
     CheckUnary(type, "int8[] q(0.02,5)", type + " " + Scale(type, 0.03),
                "QUANTIZE");
     CheckUnary(type, type + "[] " + Scale(type, 0.1), "float32", "DEQUANTIZE");
+    Check(type, StrFormat(R"(input x float32[99]
+                             const gain float32[] = 600
+                             wide float32 = MUL(x, gain)
+                             y %s = CAST(wide)
+                             output y)",
+                          type));
   }
 }
 
@@ -215,6 +221,10 @@ TEST_P(OperatorsTest, Softmax) {
     CheckUnary("uint8", "uint8[] q(0.3,90)", "uint8 q(0.00390625,0)", "SOFTMAX",
                options);
   }
+}
+
+TEST_P(OperatorsTest, UnitLength) {
+  CheckUnary("float32", "float32[]", "float32", "L2_NORMALIZATION");
 }
 
 TEST_P(OperatorsTest, SumsAndMeans) {
@@ -238,17 +248,18 @@ TEST_P(OperatorsTest, Resize) {
   for (const char* type : kTypes) {
     for (int i = 0; i < 18; ++i) {
       const std::string scale = Scale(type, 0.05);
-      Check(type,
-            StrFormat(
-                R"(input x %s[2,%d,%d,%d] %s
+      Check(
+          type,
+          StrFormat(
+              R"(input x %s[2,%d,%d,%d] %s
           const size int32[2] = %d, %d
           y %s %s = %s{%s}
           output y)",
-                type, Between(1, 7), Between(1, 7), Channels(), scale,
-                Between(1, 12), Between(1, 12), type, scale,
-                i % 2 == 0 ? "RESIZE_BILINEAR(x, size) ResizeBilinear"
-                           : "RESIZE_NEAREST_NEIGHBOR(x, size) ResizeNearest",
-                OneOf({"", "align_corners: true", "half_pixel: true"})));
+              type, Between(1, 7), Between(1, 23), i % 4 == 0 ? 3 : Channels(),
+              scale, Between(1, 12), Between(1, 30), type, scale,
+              i % 2 == 0 ? "RESIZE_BILINEAR(x, size) ResizeBilinear"
+                         : "RESIZE_NEAREST_NEIGHBOR(x, size) ResizeNearest",
+              OneOf({"", "align_corners: true", "half_pixel: true"})));
     }
   }
 }

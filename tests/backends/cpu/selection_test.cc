@@ -87,7 +87,8 @@ TEST_P(SelectionTest, TopK) {
     dims[axis] = length;
     const int k = OneOf({1, Between(1, 1 + length / 8), Between(1, length)});
     Expect("TopK",
-           {i % 3 == 0 ? g_.Random(dims) : Ties(dims, OneOf({2, 50})),
+           {i % 3 == 0 ? g_.Random(dims, OneOf({kFloat32, kInt8, kUint8}))
+                       : Ties(dims, OneOf({2, 50})),
             g_.Integers({k})},
            {{"axis", axis - i % 2 * 3}, {"largest", Between(0, 1)}}, 2, 0);
   }
