@@ -123,6 +123,14 @@ class QuantizedArithmetic final : public Arithmetic {
   Requantization requantization_;
 };
 
+// Of a tensor of this type whose zero point is at `stored`, or null for 0.
+ByteEncoding EncodingAt(DataType type, const std::byte* stored) {
+  const uint8_t flip = type == DataType::kInt8 ? 0x80 : 0;
+  return {.flip = flip,
+          .zero_point = static_cast<uint8_t>(
+              (stored != nullptr ? std::to_integer<int>(*stored) : 0) ^ flip)};
+}
+
 // From 8 bits to int32 sums. The input's zero point may change with each run.
 class PlainArithmetic final : public Arithmetic {
  public:
@@ -135,11 +143,7 @@ class PlainArithmetic final : public Arithmetic {
 
   LayerInput Input(const KernelContext& context, int64_t /*image*/,
                    int /*plane*/) const override {
-    const TensorView& input = context.input(kInput);
-    return {input.data,
-            EncodingAt(input.dtype, context.has_input(kInputZeroPoint)
-                                        ? context.input(kInputZeroPoint).data
-                                        : nullptr)};
+    return {context.input(kInput).data, EncodingByOperands(context, kInput)};
   }
 
  private:
@@ -260,6 +264,14 @@ SumStore Arithmetic::StoreFor(const KernelContext& context,
   if (traits_.is_direct)
     return {context.output().data + block.first * kWordBytes, block.stride};
   return {sums + plane * block.size() * kWordBytes, block.width};
+}
+
+ByteEncoding EncodingByOperands(const Operands& operands, int input) {
+  const int zero_point = input == kInput ? kInputZeroPoint : kWeightZeroPoint;
+  return EncodingAt(operands.input(input).dtype,
+                    operands.has_input(zero_point)
+                        ? operands.input(zero_point).data
+                        : nullptr);
 }
 
 Requantization RequantizationByOperands(const NodeView& node,

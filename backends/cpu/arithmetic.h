@@ -95,7 +95,9 @@ class Arithmetic {
   Traits traits_;
 };
 
-// Of a kIntegerConv or kIntegerMatMul with constant float32 scales.
+// Of the input or the weights of a kIntegerConv or kIntegerMatMul.
+ByteEncoding EncodingByOperands(const Operands& operands, int input);
+// Of such a node with constant float32 scales.
 Requantization RequantizationByOperands(const NodeView& node, int64_t channels);
 
 // Of a layer whose weights are constant or float.

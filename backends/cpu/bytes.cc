@@ -24,13 +24,6 @@ ByteEncoding EncodingOf(const Tensor& tensor) {
               static_cast<uint8_t>(tensor.quantization.zero_point() + flip)};
 }
 
-ByteEncoding EncodingAt(DataType type, const std::byte* stored) {
-  const uint8_t flip = type == DataType::kInt8 ? 0x80 : 0;
-  return {.flip = flip,
-          .zero_point = static_cast<uint8_t>(
-              (stored != nullptr ? std::to_integer<int>(*stored) : 0) ^ flip)};
-}
-
 ByteRange RangeOf(const Tensor& tensor, Activation activation) {
   const ByteEncoding encoding = EncodingOf(tensor);
   const IntegerRange stored =

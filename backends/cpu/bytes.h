@@ -17,9 +17,6 @@ bool IsPlainBytes(const Tensor& tensor);
 ByteEncoding EncodingOf(const Tensor& tensor);
 ByteRange RangeOf(const Tensor& tensor, Activation activation);
 
-// Of a tensor of this type whose zero point is at `stored`, or null for 0.
-ByteEncoding EncodingAt(DataType type, const std::byte* stored);
-
 // With a multiplier for each channel, or one for all.
 Requantization MakeRequantization(
     std::span<const reference::Multiplier> multipliers, ByteRange range);

@@ -56,6 +56,9 @@ std::span<const KernelEntry> AttentionKernels();
 std::span<const KernelEntry> RecurrentKernels();
 std::span<const KernelEntry> GatedRecurrentKernels();
 
+inline absl::Status SupportsEvery(const NodeView& /*node*/) {
+  return absl::OkStatus();
+}
 // Of a node with ScatterAttributes.
 absl::Status SupportsScatterReduction(const NodeView& node);
 // Of a kBinary node: declines all but 8-bit sums, differences and products.

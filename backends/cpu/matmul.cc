@@ -56,13 +56,9 @@ std::optional<Requantization> RequantizationOf(const NodeView& node) {
 }
 
 ByteEncoding EncodingOfInput(const Operands& operands, int input) {
-  if (!HasParameterOperands(operands.node()))
-    return EncodingOf(operands.node().input(input));
-  const int zero_point = input == kInput ? kInputZeroPoint : kWeightZeroPoint;
-  return EncodingAt(operands.input(input).dtype,
-                    operands.has_input(zero_point)
-                        ? operands.input(zero_point).data
-                        : nullptr);
+  return HasParameterOperands(operands.node())
+             ? EncodingByOperands(operands, input)
+             : EncodingOf(operands.node().input(input));
 }
 
 // An operand as pairs of int16 along the depth, which is its last axis or the

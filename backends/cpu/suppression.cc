@@ -67,8 +67,6 @@ absl::StatusOr<std::vector<Candidate>> KeepBest(
   return kept;
 }
 
-absl::Status SupportsAny(const NodeView& /*node*/) { return absl::OkStatus(); }
-
 std::unique_ptr<Kernel> CompileSuppression(const NodeView& /*node*/,
                                            Target target) {
   return MakePlainKernel([target](KernelContext& context) {
@@ -80,6 +78,6 @@ std::unique_ptr<Kernel> CompileSuppression(const NodeView& /*node*/,
 }  // namespace
 
 const KernelEntry kClassSuppressionKernel = {OpKind::kClassSuppression,
-                                             SupportsAny, CompileSuppression};
+                                             SupportsEvery, CompileSuppression};
 
 }  // namespace assay::cpu

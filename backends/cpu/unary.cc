@@ -72,10 +72,6 @@ std::unique_ptr<Kernel> CompileUnary(const NodeView& node, Target target) {
       std::bind_front(MapFloats, target, node.attrs<UnaryAttributes>()));
 }
 
-absl::Status SupportsByteMap(const NodeView& /*node*/) {
-  return absl::OkStatus();
-}
-
 std::unique_ptr<Kernel> CompileByteMap(const NodeView& node, Target target) {
   ByteTable table;
   std::memcpy(table.data(), node.input(1).data.data(), table.size());
@@ -189,7 +185,7 @@ std::unique_ptr<Kernel> CompileWithConstant(const NodeView& node,
 
 constexpr KernelEntry kKernels[] = {
     {OpKind::kUnary, SupportsUnary, CompileUnary},
-    {OpKind::kByteMap, SupportsByteMap, CompileByteMap},
+    {OpKind::kByteMap, SupportsEvery, CompileByteMap},
     {OpKind::kClip, SupportsClip, CompileClip},
     {OpKind::kQuantize, SupportsRequantize, CompileRequantize},
     {OpKind::kBinary, SupportsPower, CompilePower},
